@@ -1,0 +1,111 @@
+"""The counter as an ASGI application."""
+
+import asyncio
+import hmac
+import logging
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+import msgspec
+
+from .conversation import Endpoint, Json
+from .counter import Counter
+from .errors import ApiError, LoadError, unavailable
+from .model import Model
+from .upload import ClientLeft, Receive, Send, Upload
+
+PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_tokens": "count_tokens"}
+LOAD_WAIT_SECONDS = 20
+HUGE_BODY_BYTES = 2 << 20
+log = logging.getLogger("tokenproof_reference")
+
+
+class _StillLoading(Exception):
+    def __init__(self, load: Future[Model]) -> None:
+        self.load = load
+
+
+class App:
+    def __init__(self, counter: Counter, api_key: str) -> None:
+        if not api_key:
+            raise ValueError("the server needs an API key")
+        self.counter, self._key = counter, api_key.encode()
+        # One count at a time in each lane bounds memory; two lanes keep a huge count from delaying a large one.
+        self._large, self._huge = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+    async def __call__(self, scope: Json, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        headers = dict(scope["headers"])
+        endpoint = PATHS.get(scope["path"])
+        upload = Upload(headers, receive)
+        try:
+            status, reply = 200, await self._route(scope, endpoint, headers, upload)
+        except ApiError as error:
+            status, reply = error.status, error.body(endpoint)
+        except LoadError as error:
+            log.warning("503: %s", error)
+            status, reply = 503, unavailable().body(endpoint)
+        except ClientLeft:
+            return
+        finally:
+            upload.close()
+        body = msgspec.json.encode(reply)
+        reply_headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+        if unread := upload.unread:
+            reply_headers.append((b"connection", b"close"))
+        await send({"type": "http.response.start", "status": status, "headers": reply_headers})
+        await send({"type": "http.response.body", "body": body, "more_body": unread})
+        if unread:
+            await upload.discard()
+            await send({"type": "http.response.body"})
+
+    async def _route(self, scope: Json, endpoint: Endpoint | None, headers: dict[bytes, bytes], upload: Upload) -> Json:
+        if endpoint is None and scope["path"] != "/v1/models":
+            raise ApiError(404, "no such path")
+        if scope["method"] != (method := "POST" if endpoint else "GET"):
+            raise ApiError(405, f"use {method}")
+        self.authenticate(headers)
+        if endpoint is None:
+            return self.model_list()
+        self.check_media_type(headers)
+        await upload.receive()
+        try:
+            return await self._count(endpoint, upload)
+        except _StillLoading as waiting:
+            # Waiting here, not in a lane, lets the other models count meanwhile.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.wrap_future(waiting.load), LOAD_WAIT_SECONDS)
+            if not waiting.load.done():
+                raise LoadError("the model is still loading") from None
+            return await self._count(endpoint, upload)
+
+    def authenticate(self, headers: dict[bytes, bytes]) -> None:
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        bearer, header = token.strip() if scheme.lower() == b"bearer" else b"", headers.get(b"x-api-key", b"")
+        if not (hmac.compare_digest(bearer, self._key) or hmac.compare_digest(header, self._key)):
+            raise ApiError(401, "Invalid API key" if bearer or header else "Missing authentication")
+
+    def check_media_type(self, headers: dict[bytes, bytes]) -> None:
+        kind = headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
+        if kind != b"application/json" and not (kind.startswith(b"application/") and kind.endswith(b"+json")):
+            raise ApiError(415, "Expected request with `Content-Type: application/json`")
+
+    def model_list(self) -> Json:
+        entries = [{"id": name, "object": "model", "endpoints": list(PATHS)} for name in self.counter.catalog.ids]
+        return {"object": "list", "data": entries}
+
+    async def _count(self, endpoint: Endpoint, upload: Upload) -> Json:
+        if upload.small:
+            return self.answer(endpoint, upload.read())
+        lane = self._huge if upload.size > HUGE_BODY_BYTES else self._large
+        return await asyncio.get_running_loop().run_in_executor(lane, lambda: self.answer(endpoint, upload.read()))
+
+    def answer(self, endpoint: Endpoint, body: bytes) -> Json:
+        request = self.counter.parse(endpoint, body)
+        model_id = self.counter.resolve(request)
+        load = self.counter.catalog.load(model_id)
+        if not load.done():
+            raise _StillLoading(load)
+        count = self.counter.count(request, load.result())
+        return {"model": model_id, "tokens": count} if endpoint == "tokenize" else {"input_tokens": count}

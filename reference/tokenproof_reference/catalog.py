@@ -1,0 +1,56 @@
+"""The models that a counter serves. Each loads on first use, on a thread of its own."""
+
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+
+from .errors import LoadError
+from .loading import load_model
+from .model import Model
+from .registry import DEMOS, PINS, published
+
+RETRY_SECONDS = 1.0
+
+
+class Catalog:
+    def __init__(self, sources: Mapping[str, str] | None = None, only: Iterable[str] = ()) -> None:
+        """The twelve and the demo models, plus or replaced by `sources` (id to folder or repo); or `only` some."""
+        self.sources: dict[str, str | None] = {**dict.fromkeys(PINS), **DEMOS}
+        self.sources |= {published(name): source for name, source in (sources or {}).items()}
+        self._ids = {name.lower(): name for name in self.sources}
+        if wanted := [name.lower() for name in only]:
+            if unknown := [name for name in only if name.lower() not in self._ids]:
+                raise LoadError(f"no files are known for {unknown[0]}: give --tokenizer {unknown[0]}=SOURCE")
+            self._ids = {name: self._ids[name] for name in wanted}
+        self._loads: dict[str, Future[Model]] = {}
+        self._retry_at: dict[str, float] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self._ids.values())
+
+    def find(self, name: str) -> str | None:
+        return self._ids.get(name.lower())
+
+    def load(self, model_id: str) -> Future[Model]:
+        """The model, now or later. A load that failed is tried again, so that a repair needs no restart."""
+        with self._lock:
+            if model_id in self._retry_at and time.monotonic() >= self._retry_at[model_id]:
+                del self._loads[model_id], self._retry_at[model_id]
+            if model_id not in self._loads:
+                future = self._loads[model_id] = Future()
+                future.set_running_or_notify_cancel()
+                threading.Thread(target=self._load, args=(model_id, future), daemon=True).start()
+            return self._loads[model_id]
+
+    def build(self, model_id: str) -> Model:
+        return load_model(model_id, self.sources[model_id])
+
+    def _load(self, model_id: str, future: Future[Model]) -> None:
+        try:
+            future.set_result(self.build(model_id))
+        except LoadError as error:
+            self._retry_at[model_id] = time.monotonic() + RETRY_SECONDS
+            future.set_exception(error)

@@ -1,0 +1,48 @@
+"""Finds a model's data files: in a folder, or on the hub through its cache."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from .errors import LoadError
+from .registry import Pin
+
+# Nothing else is ever downloaded, so no weights and no code.
+DATA_FILES = [
+    "tokenizer.json",
+    "tiktoken.model",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+    "chat_template.json",
+    "additional_chat_templates/tool_use.jinja",
+]
+_REPO = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
+
+
+def locate(source: str | Pin) -> Path:
+    """The folder of a pin, or of a source: a folder, `owner/repo` or `owner/repo@revision`."""
+    if isinstance(source, Pin):
+        folder = _download(source.repo, source.revision)
+        for name, expected in source.sha256.items():
+            if hashlib.sha256((folder / name).read_bytes()).hexdigest() != expected:
+                raise LoadError(f"{name} of {source.repo} does not have its pinned sha256, {expected}")
+        return folder
+    path = Path(source).expanduser()
+    if path.is_dir():
+        return path
+    if path.is_file():
+        raise LoadError(f"{source} is a file: name the folder that holds the model's files")
+    if repo := _REPO.fullmatch(source):
+        return _download(repo[1], repo[2] or "main")
+    raise LoadError(f"{source} is neither a folder nor a hub repo (owner/name, or owner/name@revision)")
+
+
+def _download(repo: str, revision: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(repo, revision=revision, allow_patterns=DATA_FILES))
+    except Exception as error:  # the hub's client raises its HTTP library's errors too
+        reason = " ".join(str(error).split())[:300]
+        raise LoadError(f"{repo} is no folder here, and the hub did not give it at {revision}: {reason}") from error

@@ -1,0 +1,52 @@
+"""DeepSeek-V4's prompt, from the maker's `deepseek-recipe`.
+
+Options: `thinking` (true), `reasoning_effort` ("low", which adds no preamble), `add_generation_prompt` (true).
+"""
+
+import deepseek_recipe as recipe
+import msgspec
+
+from ..conversation import Conversation, Json, Prompt, Segment
+from ..errors import refused_by_template
+from .sandbox import to_json
+
+_ENCODING = recipe.DeepseekV4Encoding()
+_CONVERSION = recipe.ConversionOptions()
+_REPLY_OPENING = 2  # the assistant's token, then the start or the end of thinking
+
+
+def render(conversation: Conversation, options: Json) -> Prompt:
+    body = {
+        "model": "DeepSeek-V4-Pro",  # the only V4 name that the package knows; Flash has the same layout
+        "messages": [_with_string_arguments(m) if "tool_calls" in m else m for m in conversation.messages],
+        "tools": conversation.tools or None,
+    }
+    if options.get("thinking", True):
+        body["reasoning_effort"] = options.get("reasoning_effort", "low")
+    else:
+        body["reasoning_effort"] = "none"
+    try:
+        converted = recipe.ChatCompletionRequest(msgspec.json.encode(body)).convert(_CONVERSION)
+        rendered = _ENCODING.render_conversation(converted.conversation)
+    except recipe.ConversionError as error:
+        raise refused_by_template(error) from None
+    text, prompt, at = rendered.prompt, [], 0
+    for start, end in rendered.special_ranges:
+        if start > at:
+            prompt.append(Segment(text[at:start], True))
+        prompt.append(Segment(text[start:end]))
+        at = end
+    if at < len(text):
+        prompt.append(Segment(text[at:], True))
+    return prompt if options.get("add_generation_prompt", True) else prompt[:-_REPLY_OPENING]
+
+
+def _with_string_arguments(message: Json) -> Json:
+    def encoded(function: Json) -> Json:
+        arguments = function["arguments"]
+        return {**function, "arguments": arguments if isinstance(arguments, str) else to_json(arguments)}
+
+    return {
+        **message,
+        "tool_calls": [{**call, "function": encoded(call["function"])} for call in message["tool_calls"]],
+    }

@@ -1,0 +1,96 @@
+"""A folder in the hub's layout to a Model. What the folder holds decides how it is read."""
+
+import json
+from pathlib import Path
+
+from . import kimi_ranks
+from .conversation import Json
+from .errors import LoadError
+from .files import locate
+from .layouts import Layout
+from .model import Model
+from .registry import PINS, published
+from .vocabulary import Vocabulary, compile_tokenizer
+
+
+def load_model(model_id: str, source: str | None = None) -> Model:
+    """Load an id from a source, or one of the twelve from its pinned files."""
+    pin = PINS.get(published(model_id))
+    try:
+        folder = locate(source or PINS[published(model_id)])
+        config = read_config(folder)
+        templates = read_templates(folder)
+        built_in = pin.layout if pin and not templates else None
+        tokenizer = compile_tokenizer(read_definition(folder), config, all_special=built_in is not None)
+        cuts = (folder / "tiktoken.model").exists()
+        return Model(
+            model_id, Vocabulary(tokenizer, kimi_ranks.cut if cuts else None), _layout(templates, config, built_in)
+        )
+    except LoadError:
+        raise
+    except Exception as error:  # the files are anybody's, and three parsers read them
+        raise LoadError(f"cannot load {source or model_id}: {type(error).__name__}: {error}") from error
+
+
+def read_definition(folder: Path) -> str | bytes:
+    """The tokenizer, in the format of tokenizer.json."""
+    if definition := _text(folder / "tokenizer.json"):
+        return definition
+    if ranks := _text(folder / "tiktoken.model"):
+        config = read_config(folder)
+        if "added_tokens_decoder" not in config:
+            raise LoadError(f"{folder} needs the tokenizer_config.json that names tiktoken.model's special tokens")
+        return kimi_ranks.definition(ranks, config)
+    raise LoadError(f"{folder} holds no tokenizer.json or tiktoken.model")
+
+
+def read_config(folder: Path) -> Json:
+    return _json(folder / "special_tokens_map.json") | _json(folder / "tokenizer_config.json")
+
+
+def read_templates(folder: Path) -> dict[str, str]:
+    """Chat templates by name (`default`, `tool_use`), from the first standard place that holds any."""
+    files = {"default": "chat_template.jinja", "tool_use": "additional_chat_templates/tool_use.jinja"}
+    if templates := {name: text for name, file in files.items() if (text := _text(folder / file))}:
+        return templates
+    stored = read_config(folder).get("chat_template") or _json(folder / "chat_template.json").get("chat_template", [])
+    return {"default": stored} if isinstance(stored, str) else {entry["name"]: entry["template"] for entry in stored}
+
+
+def _layout(templates: dict[str, str], config: Json, built_in: str | None) -> Layout | None:
+    if built_in == "deepseek-v4":
+        from .layouts import deepseek_v4
+
+        return deepseek_v4.render
+    if built_in == "kimi-k3":
+        from .layouts import kimi_k3
+
+        return kimi_k3.render
+    if not templates:
+        return None
+    from .layouts.template import ChatTemplate
+
+    special_tokens = {
+        name: token if isinstance(token, str) else token["content"]
+        for name, token in config.items()
+        if name.endswith("_token") and isinstance(token, str | dict)
+    }
+    default = ChatTemplate(templates["default"], special_tokens)
+    if "tool_use" not in templates:
+        return default
+    with_tools = ChatTemplate(templates["tool_use"], special_tokens)
+    return lambda conversation, options: (with_tools if conversation.tools else default)(conversation, options)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig") if path.exists() else ""
+    except UnicodeError as error:
+        raise LoadError(f"{path} is not UTF-8: {error}") from None
+
+
+def _json(path: Path) -> Json:
+    try:
+        return dict(json.loads(_text(path) or "{}"))
+    except ValueError as error:
+        raise LoadError(f"{path} is not a JSON object: {error}") from None

@@ -1,0 +1,34 @@
+"""A loaded model: its vocabulary and its prompt layout."""
+
+from dataclasses import dataclass, field
+
+from .conversation import Conversation, Json, Prompt
+from .errors import ApiError, LoadError
+from .images import image_tokens
+from .layouts import Layout
+from .vocabulary import Vocabulary
+
+MAX_TOOLS = 20_000  # Inkling's template copies its list of tools once for each tool
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    id: str
+    vocabulary: Vocabulary
+    layout: Layout | None
+    """None if the files hold no chat template: only text can be counted."""
+    options: Json = field(default_factory=dict)
+
+    def prompt(self, conversation: Conversation) -> Prompt:
+        if not conversation.messages:
+            raise ApiError(400, "`messages` holds no message with content to count")
+        if len(conversation.tools) > MAX_TOOLS:
+            raise ApiError(400, f"`tools` may hold at most {MAX_TOOLS:,} tools")
+        if self.layout is None:
+            raise LoadError(f"the files of {self.id} hold no chat template, so only `text` can be counted")
+        return self.layout(conversation, self.options)
+
+    def count(self, counted: str | Conversation) -> int:
+        if isinstance(counted, str):
+            return self.vocabulary.count(counted)
+        return sum(map(image_tokens, counted.images)) + self.vocabulary.count_prompt(self.prompt(counted))

@@ -1,0 +1,1 @@
+"""The two request formats."""

@@ -1,0 +1,44 @@
+"""Bytes to JSON values, and JSON values to types."""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from ..errors import ApiError, wrong_fields
+
+MAX_DEPTH = 128
+T = TypeVar("T")
+
+
+def decode(body: bytes | str) -> Any:
+    try:
+        value = msgspec.json.decode(body)
+        if len(body) <= 2 * MAX_DEPTH or _within_depth(value):
+            return value
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ApiError(400, f"Failed to parse the request body as JSON: {error}") from None
+    except RecursionError:
+        pass
+    raise ApiError(400, f"Failed to parse the request body as JSON: nested deeper than {MAX_DEPTH} levels")
+
+
+def _within_depth(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return True
+    return False
+
+
+def typed(value: Any, kind: type[T], place: str = "$") -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        problem, _, inner = str(error).partition(" - at `$")
+        raise wrong_fields(f"{problem} at {place}{inner.rstrip('`')}") from None
