@@ -3,8 +3,9 @@
 import asyncio
 import hmac
 import logging
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -17,12 +18,13 @@ from .upload import ClientLeft, Receive, Send, Upload
 PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_tokens": "count_tokens"}
 LOAD_WAIT_SECONDS = 20
 HUGE_BODY_BYTES = 2 << 20
+LOG_AGAIN_SECONDS = 60
 log = logging.getLogger("tokenproof_reference")
 
 
 class _StillLoading(Exception):
-    def __init__(self, load: Future[Model]) -> None:
-        self.load = load
+    def __init__(self, model_id: str, load: Future[Model]) -> None:
+        self.model_id, self.load = model_id, load
 
 
 class App:
@@ -32,6 +34,8 @@ class App:
         self.counter, self._key = counter, api_key.encode()
         # One count at a time in each lane bounds memory; two lanes keep a huge count from delaying a large one.
         self._large, self._huge = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._logged: set[str] = set()
+        self._log_again_at = 0.0
 
     async def __call__(self, scope: Json, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -43,8 +47,8 @@ class App:
             status, reply = 200, await self._route(scope, endpoint, headers, upload)
         except ApiError as error:
             status, reply = error.status, error.body(endpoint)
-        except LoadError as error:
-            log.warning("503: %s", error)
+        except (LoadError, OSError) as error:  # OSError: no room for the body's temporary file
+            self._log_once(str(error))
             status, reply = 503, unavailable().body(endpoint)
         except ClientLeft:
             return
@@ -60,6 +64,14 @@ class App:
             await upload.discard()
             await send({"type": "http.response.body"})
 
+    def _log_once(self, cause: str) -> None:
+        if time.monotonic() >= self._log_again_at:
+            self._logged, self._log_again_at = set(), time.monotonic() + LOG_AGAIN_SECONDS
+        gist = cause[:120]  # the hub's errors go on to give an id that is new each time
+        if gist not in self._logged:
+            self._logged.add(gist)
+            log.warning("503: %s", cause)
+
     async def _route(self, scope: Json, endpoint: Endpoint | None, headers: dict[bytes, bytes], upload: Upload) -> Json:
         if endpoint is None and scope["path"] != "/v1/models":
             raise ApiError(404, "no such path")
@@ -74,10 +86,10 @@ class App:
             return await self._count(endpoint, upload)
         except _StillLoading as waiting:
             # Waiting here, not in a lane, lets the other models count meanwhile.
-            with suppress(TimeoutError):
+            try:
                 await asyncio.wait_for(asyncio.wrap_future(waiting.load), LOAD_WAIT_SECONDS)
-            if not waiting.load.done():
-                raise LoadError("the model is still loading") from None
+            except TimeoutError:
+                raise LoadError(f"{waiting.model_id} is still loading") from None
             return await self._count(endpoint, upload)
 
     def authenticate(self, headers: dict[bytes, bytes]) -> None:
@@ -99,13 +111,23 @@ class App:
         if upload.small:
             return self.answer(endpoint, upload.read())
         lane = self._huge if upload.size > HUGE_BODY_BYTES else self._large
-        return await asyncio.get_running_loop().run_in_executor(lane, lambda: self.answer(endpoint, upload.read()))
+        job = asyncio.get_running_loop().run_in_executor(lane, lambda: self.answer(endpoint, upload.read()))
+        left = asyncio.create_task(upload.client_left())
+        try:
+            either: list[asyncio.Future[Any]] = [job, left]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if left.done() and left.result():
+                raise ClientLeft
+            return await job
+        finally:
+            job.cancel()  # frees its place in the lane
+            left.cancel()
 
     def answer(self, endpoint: Endpoint, body: bytes) -> Json:
         request = self.counter.parse(endpoint, body)
         model_id = self.counter.resolve(request)
         load = self.counter.catalog.load(model_id)
         if not load.done():
-            raise _StillLoading(load)
+            raise _StillLoading(model_id, load)
         count = self.counter.count(request, load.result())
         return {"model": model_id, "tokens": count} if endpoint == "tokenize" else {"input_tokens": count}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 
+from . import memory
 from .errors import LoadError
 from .loading import load_model
 from .model import Model
@@ -19,10 +20,10 @@ class Catalog:
         self.sources: dict[str, str | None] = {**dict.fromkeys(PINS), **DEMOS}
         self.sources |= {published(name): source for name, source in (sources or {}).items()}
         self._ids = {name.lower(): name for name in self.sources}
-        if wanted := [name.lower() for name in only]:
-            if unknown := [name for name in only if name.lower() not in self._ids]:
+        if wanted := list(only):
+            if unknown := [name for name in wanted if name.lower() not in self._ids]:
                 raise LoadError(f"no files are known for {unknown[0]}: give --tokenizer {unknown[0]}=SOURCE")
-            self._ids = {name: self._ids[name] for name in wanted}
+            self._ids = {name: self._ids[name] for name in map(str.lower, wanted)}
         self._loads: dict[str, Future[Model]] = {}
         self._retry_at: dict[str, float] = {}
         self._lock = threading.Lock()
@@ -51,6 +52,8 @@ class Catalog:
     def _load(self, model_id: str, future: Future[Model]) -> None:
         try:
             future.set_result(self.build(model_id))
-        except LoadError as error:
+        except BaseException as error:  # a panic in Rust is no Exception, and would leave callers waiting for ever
             self._retry_at[model_id] = time.monotonic() + RETRY_SECONDS
-            future.set_exception(error)
+            known = isinstance(error, LoadError)
+            future.set_exception(error if known else LoadError(f"cannot load {model_id}: {error!r}"))
+        memory.trim()

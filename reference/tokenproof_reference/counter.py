@@ -50,4 +50,4 @@ class Counter:
 
 
 def _too_long(text: str) -> bool:
-    return len(text) > MAX_TEXT_BYTES or (not text.isascii() and len(text.encode()) > MAX_TEXT_BYTES)
+    return len(text) > MAX_TEXT_BYTES or (not text.isascii() and len(text.encode(errors="replace")) > MAX_TEXT_BYTES)

@@ -27,7 +27,8 @@ def wrong_fields(detail: str) -> ApiError:
 
 
 def refused_by_template(reason: object) -> ApiError:
-    return ApiError(400, f"the model's chat template refuses this conversation: {reason}")
+    printable = str(reason)[:1000].encode(errors="backslashreplace").decode()
+    return ApiError(400, f"the model's chat template refuses this conversation: {printable}")
 
 
 def unavailable() -> ApiError:

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from .errors import LoadError
 from .registry import Pin
@@ -17,6 +19,7 @@ DATA_FILES = [
     "chat_template.json",
     "additional_chat_templates/tool_use.jinja",
 ]
+HUB_SECONDS = 10
 _REPO = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
 
 
@@ -25,6 +28,8 @@ def locate(source: str | Pin) -> Path:
     if isinstance(source, Pin):
         folder = _download(source.repo, source.revision)
         for name, expected in source.sha256.items():
+            if not (folder / name).is_file():
+                raise LoadError(f"{source.repo} has no {name} at {source.revision}")
             if hashlib.sha256((folder / name).read_bytes()).hexdigest() != expected:
                 raise LoadError(f"{name} of {source.repo} does not have its pinned sha256, {expected}")
         return folder
@@ -39,10 +44,25 @@ def locate(source: str | Pin) -> Path:
 
 
 def _download(repo: str, revision: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import model_info, snapshot_download
+    from tqdm import tqdm
 
+    class Silent(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **settings: Any) -> None:
+            super().__init__(*args, **{**settings, "disable": True})
+
+    def snapshot(**settings: Any) -> Path:
+        return Path(snapshot_download(repo, revision=revision, allow_patterns=DATA_FILES, **settings))
+
+    cached = None
+    with suppress(Exception):
+        cached = snapshot(local_files_only=True)
     try:
-        return Path(snapshot_download(repo, revision=revision, allow_patterns=DATA_FILES))
+        if not (cached and cached.name == revision):
+            model_info(repo, revision=revision, timeout=HUB_SECONDS)  # the download would wait for ever on a mute hub
+        return snapshot(tqdm_class=Silent if cached else None)
     except Exception as error:  # the hub's client raises its HTTP library's errors too
+        if cached:
+            return cached
         reason = " ".join(str(error).split())[:300]
         raise LoadError(f"{repo} is no folder here, and the hub did not give it at {revision}: {reason}") from error

@@ -5,8 +5,6 @@ import io
 import re
 from urllib.parse import unquote_to_bytes
 
-import imagesize
-
 from .conversation import Image
 from .errors import ApiError
 
@@ -23,6 +21,8 @@ def image_tokens(image: Image) -> int:
 
 
 def image_size(image: Image) -> tuple[int, int]:
+    import imagesize  # a quarter of the package's import time
+
     try:
         data = _bytes(image)
         if not _SIGNATURES.match(data):

@@ -26,10 +26,12 @@ def load_model(model_id: str, source: str | None = None) -> Model:
         return Model(
             model_id, Vocabulary(tokenizer, kimi_ranks.cut if cuts else None), _layout(templates, config, built_in)
         )
-    except LoadError:
-        raise
+    except LoadError as error:
+        raise LoadError(f"cannot load {model_id}: {error}") from error
     except Exception as error:  # the files are anybody's, and three parsers read them
-        raise LoadError(f"cannot load {source or model_id}: {type(error).__name__}: {error}") from error
+        raise LoadError(
+            f"cannot load {model_id} from {source or 'the hub'}: {type(error).__name__}: {error}"
+        ) from error
 
 
 def read_definition(folder: Path) -> str | bytes:
@@ -75,6 +77,8 @@ def _layout(templates: dict[str, str], config: Json, built_in: str | None) -> La
         for name, token in config.items()
         if name.endswith("_token") and isinstance(token, str | dict)
     }
+    if "default" not in templates:
+        raise LoadError(f"none of its chat templates ({', '.join(templates)}) is named default")
     default = ChatTemplate(templates["default"], special_tokens)
     if "tool_use" not in templates:
         return default

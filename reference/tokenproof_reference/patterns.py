@@ -1,29 +1,56 @@
 """Keeps tokenizers 1.0 from misreading a split pattern.
 
-Its fast paths also claim patterns that merely resemble a well-known one: with `\\p{N}{1,2}` in place of
-`\\p{N}{1,3}` it still splits digits by three. Wrapped in a group, a pattern goes to the general regex engine.
+Its fast paths also claim what merely resembles a well-known pre-tokenizer: with `\\p{N}{1,2}` in place of
+`\\p{N}{1,3}` it still splits digits by three, and it skips any step after DeepSeek's three. Wrapped in a group,
+a pattern goes to the general regex engine.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from .conversation import Json
+from .errors import LoadError
 
 WELL_KNOWN: dict[str, list[str]] = json.loads(Path(__file__).with_suffix(".json").read_bytes())
+# The general engine can step back over a million characters at most. Taken in blocks, the same spaces match.
+_SPACES, _SPACES_IN_BLOCKS = r"|\s+(?!\S)", r"|(?:\s{128}(?=\s\s))*\s+(?!\S)"
+# These meant more to Oniguruma, the engine of tokenizers 0.x: POSIX classes, the flag m, and "ss" matching "ß".
+_OTHER_DIALECT = re.compile(r"\[:\^?[a-z]+:\]|(?<!\\)\(\?(?:[a-z]*m|i[:)][^)]*(?:s[st]|f[fil]))")
 
 
 def guarded(pre_tokenizer: Json | None) -> Json | None:
-    splits = list(_regex_splits(pre_tokenizer or {}))
-    usual = all(split.get("behavior") == "Isolated" and not split.get("invert") for split in splits)
-    if not (usual and [split["pattern"]["Regex"] for split in splits] in WELL_KNOWN.values()):
-        for split in splits:
-            split["pattern"]["Regex"] = f"(?:{split['pattern']['Regex']})"
+    steps = list(_steps(pre_tokenizer or {}))
+    if [_plain_split(step) for step in steps if not _only_maps_bytes(step)] in WELL_KNOWN.values():
+        return pre_tokenizer
+    for step in steps:
+        if regex := _regex(step):
+            if regex["syntax"] == "oniguruma" and (odd := _OTHER_DIALECT.search(regex["pattern"])):
+                raise LoadError(f"tokenizers 1.x would misread `{odd[0]}` in the split pattern")
+            pattern = f"(?:{regex['pattern'].replace(_SPACES, _SPACES_IN_BLOCKS)})"
+            stored = step["pattern"]["Regex"]
+            step["pattern"]["Regex"] = pattern if isinstance(stored, str) else {**stored, "pattern": pattern}
     return pre_tokenizer
 
 
-def _regex_splits(step: Json) -> Iterator[Json]:
-    if isinstance(step.get("pattern", {}).get("Regex"), str):
+def _steps(step: Json) -> Iterator[Json]:
+    if step.get("type") != "Sequence":
         yield step
     for inner in step.get("pretokenizers", ()):
-        yield from _regex_splits(inner)
+        yield from _steps(inner)
+
+
+def _regex(step: Json) -> Json | None:
+    """Files of tokenizers 0.x hold a string, those of 1.x an object."""
+    regex = step.get("pattern", {}).get("Regex")
+    return {"pattern": regex, "syntax": "oniguruma"} if isinstance(regex, str) else regex
+
+
+def _plain_split(step: Json) -> str | None:
+    regex = _regex(step)
+    return regex["pattern"] if regex and step.get("behavior") == "Isolated" and not step.get("invert") else None
+
+
+def _only_maps_bytes(step: Json) -> bool:
+    return step.get("type") == "ByteLevel" and not step.get("use_regex", True)

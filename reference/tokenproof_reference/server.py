@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from uvicorn.supervisors import Multiprocess
 
 from .app import App
 from .catalog import Catalog
+from .connection import Connection
 from .counter import Counter
 
 
@@ -26,6 +28,8 @@ class Recipe:
 
     def __call__(self) -> App:
         logging.basicConfig(format="%(asctime)s %(message)s")
+        # A small count waits this long for the interpreter, several times over, while a large one is laid out.
+        sys.setswitchinterval(0.0005)
         catalog = Catalog(self.sources, self.only)
         for name in self.sources:
             if model_id := catalog.find(name):
@@ -47,6 +51,7 @@ def _config(make_app: Callable[[], Any], **settings: Any) -> uvicorn.Config:
         factory=True,
         interface="asgi3",
         lifespan="off",
+        http=Connection,
         ws="none",
         log_config=None,
         access_log=False,

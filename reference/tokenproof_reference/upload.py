@@ -59,6 +59,10 @@ class Upload:
                 while self.unread:
                     await self._next()
 
+    async def client_left(self) -> bool:
+        """After the body, the only news from a client is that it has gone."""
+        return bool((await self._receive())["type"] == "http.disconnect")
+
     def read(self) -> bytes:
         if self._file is None:
             return self._head

@@ -1,5 +1,8 @@
 """Text to tokens, on the `tokenizers` engine."""
 
+import pickle
+import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -7,8 +10,13 @@ from typing import Any
 import msgspec
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from . import memory
 from .conversation import Json, Prompt
+from .errors import ApiError
 from .patterns import guarded
+
+_LONG_TEXT = 1 << 20
+_LONG_SECONDS = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +26,28 @@ class Vocabulary:
     """Splits a text where the model's own encoder does before it encodes."""
 
     def count(self, text: str, plain: bool = False) -> int:
-        encode = self.tokenizer.encode
         if self.cut is None:
-            return len(encode(text, add_special_tokens=False, encode_special_tokens=plain))
-        return sum(
-            len(encode(piece, add_special_tokens=False, encode_special_tokens=plain)) for piece in self.cut(text)
-        )
+            return self._count(text, plain)
+        return sum([self._count(piece, plain) for piece in self.cut(text)])
 
     def count_prompt(self, prompt: Prompt) -> int:
-        return sum([self.count(text, plain) for text, plain in prompt])
+        if len(prompt) == 1:
+            return self.count(*prompt[0])
+        # Most segments are markers, which recur all through one prompt.
+        return sum([self.count(*segment) * times for segment, times in Counter(prompt).items()])
+
+    def _count(self, text: str, plain: bool) -> int:
+        start = time.monotonic()
+        try:
+            count = len(self.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=plain))
+        except (ValueError, TypeError) as error:
+            raise ApiError(400, f"the model's tokenizer cannot encode this text: {error}") from None
+        if len(text) > _LONG_TEXT and time.monotonic() - start > _LONG_SECONDS:
+            # A tokenizer keeps its scratch memory for life, and a slow text (one huge word) takes 40 bytes a byte.
+            # Compiling it again frees that, in about the time that such a text took.
+            object.__setattr__(self, "tokenizer", pickle.loads(pickle.dumps(self.tokenizer)))
+            memory.trim()
+        return count
 
     def split(self, text: str) -> list[str]:
         return self.tokenizer.tokenize(text, add_special_tokens=False)

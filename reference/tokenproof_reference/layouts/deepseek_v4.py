@@ -18,7 +18,7 @@ _REPLY_OPENING = 2  # the assistant's token, then the start or the end of thinki
 def render(conversation: Conversation, options: Json) -> Prompt:
     body = {
         "model": "DeepSeek-V4-Pro",  # the only V4 name that the package knows; Flash has the same layout
-        "messages": [_with_string_arguments(m) if "tool_calls" in m else m for m in conversation.messages],
+        "messages": [_as_sent(message) for message in conversation.messages],
         "tools": conversation.tools or None,
     }
     if options.get("thinking", True):
@@ -28,7 +28,7 @@ def render(conversation: Conversation, options: Json) -> Prompt:
     try:
         converted = recipe.ChatCompletionRequest(msgspec.json.encode(body)).convert(_CONVERSION)
         rendered = _ENCODING.render_conversation(converted.conversation)
-    except recipe.ConversionError as error:
+    except (recipe.ConversionError, ValueError) as error:
         raise refused_by_template(error) from None
     text, prompt, at = rendered.prompt, [], 0
     for start, end in rendered.special_ranges:
@@ -41,7 +41,12 @@ def render(conversation: Conversation, options: Json) -> Prompt:
     return prompt if options.get("add_generation_prompt", True) else prompt[:-_REPLY_OPENING]
 
 
-def _with_string_arguments(message: Json) -> Json:
+def _as_sent(message: Json) -> Json:
+    if message["role"] == "tool":
+        return {"tool_call_id": "", **message}
+    if "tool_calls" not in message:
+        return message
+
     def encoded(function: Json) -> Json:
         arguments = function["arguments"]
         return {**function, "arguments": arguments if isinstance(arguments, str) else to_json(arguments)}

@@ -3,7 +3,6 @@
 Options: `thinking` (true), `thinking_effort` ("max"; null for no notice), `add_generation_prompt` (true).
 """
 
-from collections.abc import Iterator
 from itertools import groupby
 
 import msgspec
@@ -23,25 +22,21 @@ _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", l
 
 def render(conversation: Conversation, options: Json) -> Prompt:
     thinking, effort = options.get("thinking", True), options.get("thinking_effort", "max")
-    prompt: Prompt = []
+    writer, prompt = _Writer(thinking), []
     if conversation.tools:
         tools = to_json(conversation.tools, separators=(",", ":"), sort_keys=True)
-        prompt += _message(_plain(_TOOLS.format(tools)), role="system", type="tool-declare")
+        prompt += writer.message(_plain(_TOOLS.format(tools)), role="system", type="tool-declare")
     if thinking and effort:
-        prompt += _message(_plain(_EFFORT.format(effort)), role="system", type="thinking-effort")
-    calls: list[Json] = []
+        prompt += writer.message(_plain(_EFFORT.format(effort)), role="system", type="thinking-effort")
     for role, run in groupby(conversation.messages, lambda message: message["role"]):
         if role == "tool":
-            prompt += _results(list(run), calls)
+            prompt += writer.results(list(run))
             continue
         for message in run:
-            body = _plain(*texts_of(message))
-            if role == "assistant":
-                calls = message.get("tool_calls", [])
-                body = _reply(message, body, thinking)
-            prompt += _message(body, role=role, **({"name": message["name"]} if "name" in message else {}))
+            body = writer.reply(message) if role == "assistant" else _plain(*texts_of(message))
+            prompt += writer.message(body, role=role, **({"name": message["name"]} if "name" in message else {}))
     if options.get("add_generation_prompt", True):
-        prompt += _tag("message", role="assistant") + _tag("think" if thinking else "response")
+        prompt += writer.tag("message", role="assistant") + writer.tag("think" if thinking else "response")
     return prompt
 
 
@@ -49,56 +44,70 @@ def _plain(*texts: str) -> Prompt:
     return [Segment(text, True) for text in texts if text]
 
 
-def _tag(name: str, /, **attributes: object) -> Prompt:
-    texts = [name]
-    for key, value in attributes.items():
-        texts += f" {key}", '="', str(value).replace("&", "&amp;").replace('"', "&quot;"), '"'
-    return [_OPEN, *_plain(*texts), _SEP]
+class _Writer:
+    """Writes one prompt. Each piece of a tag is made once and shared, as tags are most of the segments."""
 
+    def __init__(self, thinking: bool) -> None:
+        self._thinking = thinking
+        self._words: dict[str, Segment] = {}
+        self._attributes: dict[tuple[str, object], Prompt] = {}
+        self._calls: list[Json] = []
+        self._positions: dict[str, int] = {}
 
-def _element(name: str, body: Prompt, /, **attributes: object) -> Prompt:
-    return [*_tag(name, **attributes), *body, _CLOSE, Segment(name, True), _SEP]
+    def tag(self, name: str, /, **attributes: object) -> Prompt:
+        if name not in self._words:
+            self._words[name] = Segment(name, True)
+        tag = [_OPEN, self._words[name]]
+        for attribute in attributes.items():
+            if attribute not in self._attributes:
+                value = str(attribute[1]).replace("&", "&amp;").replace('"', "&quot;")
+                self._attributes[attribute] = _plain(f" {attribute[0]}", '="', value, '"')
+            tag += self._attributes[attribute]
+        return [*tag, _SEP]
 
+    def element(self, name: str, body: Prompt, /, **attributes: object) -> Prompt:
+        return [*self.tag(name, **attributes), *body, _CLOSE, self._words[name], _SEP]
 
-def _message(body: Prompt, /, **attributes: object) -> Prompt:
-    return [*_element("message", body, **attributes), _END]
+    def message(self, body: Prompt, /, **attributes: object) -> Prompt:
+        return [*self.element("message", body, **attributes), _END]
 
+    def reply(self, message: Json) -> Prompt:
+        self._calls = message.get("tool_calls", [])
+        self._positions = {call["id"]: at for at, call in reversed(list(enumerate(self._calls)))}
+        body = self.element("think", _plain(message.get("reasoning_content", ""))) if self._thinking else []
+        body += self.element("response", _plain(*texts_of(message)))
+        calls: Prompt = []
+        for index, call in enumerate(self._calls, 1):
+            function = call["function"]
+            calls += self.element("call", self._arguments(function["arguments"]), tool=function["name"], index=index)
+        return body + self.element("tools", calls) if calls else body
 
-def _reply(message: Json, content: Prompt, thinking: bool) -> Prompt:
-    body = _element("think", _plain(message.get("reasoning_content", ""))) if thinking else []
-    body += _element("response", content)
-    calls: Prompt = []
-    for index, call in enumerate(message.get("tool_calls", ()), 1):
-        function = call["function"]
-        calls += _element("call", list(_arguments(function["arguments"])), tool=function["name"], index=index)
-    return body + _element("tools", calls) if calls else body
+    def _arguments(self, arguments: Json | str) -> Prompt:
+        literals: dict[str, msgspec.Raw] = {}
+        if isinstance(arguments, str):
+            try:
+                literals = msgspec.json.decode(arguments, type=dict[str, msgspec.Raw])
+                arguments = {key: msgspec.json.decode(literal) for key, literal in literals.items()}
+            except (msgspec.DecodeError, RecursionError):
+                return self.element("json", _plain(str(arguments)), type="object")
+        prompt: Prompt = []
+        for key, value in arguments.items():
+            text = value if isinstance(value, str) else bytes(literals[key]).decode() if literals else to_json(value)
+            prompt += self.element("argument", _plain(text), key=key, type=_JSON_TYPES.get(type(value), "null"))
+        return prompt
 
-
-def _arguments(arguments: Json | str) -> Iterator[Segment]:
-    literals: dict[str, msgspec.Raw] = {}
-    if isinstance(arguments, str):
-        try:
-            literals = msgspec.json.decode(arguments, type=dict[str, msgspec.Raw])
-            arguments = {key: msgspec.json.decode(literal) for key, literal in literals.items()}
-        except (msgspec.DecodeError, RecursionError):
-            yield from _element("json", _plain(str(arguments)), type="object")
-            return
-    for key, value in arguments.items():
-        text = value if isinstance(value, str) else bytes(literals[key]).decode() if literals else to_json(value)
-        yield from _element("argument", _plain(text), key=key, type=_JSON_TYPES.get(type(value), "null"))
-
-
-def _results(results: list[Json], calls: list[Json]) -> Iterator[Segment]:
-    """Results follow the order of the calls if every id is known, and are matched by position otherwise."""
-    positions = {call["id"]: at for at, call in reversed(list(enumerate(calls)))}
-    matched = all(result.get("tool_call_id") in positions for result in results)
-    if matched:
-        results.sort(key=lambda result: positions[result["tool_call_id"]])
-    for at, result in enumerate(results):
-        if not matched and "name" in result:
-            name = result["name"]
-        elif matched or at < len(calls):
-            name = calls[positions[result["tool_call_id"]] if matched else at]["function"]["name"]
-        else:
-            raise refused_by_template("a tool result answers no call")
-        yield from _message(_plain(*texts_of(result)), role="tool", tool=name, index=at + 1)
+    def results(self, results: list[Json]) -> Prompt:
+        """Results follow the order of the calls if every id is known, and are matched by position otherwise."""
+        matched = all(result.get("tool_call_id") in self._positions for result in results)
+        if matched:
+            results.sort(key=lambda result: self._positions[result["tool_call_id"]])
+        prompt: Prompt = []
+        for at, result in enumerate(results):
+            if not matched and "name" in result:
+                name = result["name"]
+            elif matched or at < len(self._calls):
+                name = self._calls[self._positions[result["tool_call_id"]] if matched else at]["function"]["name"]
+            else:
+                raise refused_by_template("a tool result answers no call")
+            prompt += self.message(_plain(*texts_of(result)), role="tool", tool=name, index=at + 1)
+        return prompt

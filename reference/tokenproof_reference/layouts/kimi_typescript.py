@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..conversation import Json
-from .sandbox import to_json
+from .sandbox import joined, to_json
 
 _INDENT = "  "
 _NUMBER_BOUNDS = ("maximum", "minimum")
@@ -35,11 +35,11 @@ def typescript_tools(tools: list[Json]) -> str | None:
 
 
 def _comment(text: str | None, indent: str = "") -> str:
-    return "".join(f"{indent}// {line}\n" if line else "\n" for line in text.split("\n")) if text else ""
+    return joined(f"{indent}// {line}\n" if line else "\n" for line in text.split("\n")) if text else ""
 
 
 def _braces(fields: list[str], indent: str) -> str:
-    return "{\n" + ",\n".join(fields) + f"\n{indent}}}" if fields else "{}"
+    return "{\n" + joined(fields, ",\n") + f"\n{indent}}}" if fields else "{}"
 
 
 class _Function:

@@ -1,16 +1,34 @@
 """The Jinja set-up that chat templates are written for: that of transformers."""
 
 import json
+from collections.abc import Iterable, MutableMapping
 from datetime import datetime
+from types import BuiltinMethodType
 from typing import Any, NoReturn
 
 from jinja2 import TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
+from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.utils import Namespace
 
 _DICT_ATTRIBUTES = frozenset(dir(dict))
+_HARMLESS: dict[type, set[str]] = {
+    dict: {"get", "items", "keys", "values"},
+    str: {"strip", "lstrip", "rstrip", "split", "replace", "startswith", "endswith"},
+    LoopContext: {"first", "last", "index", "index0", "previtem", "nextitem"},
+}
 _MAX_RANGE = 2_000_000  # more messages than fit in a body; Jinja's own limit is 100,000
+MAX_PROMPT = 128 << 20
+
+
+def joined(pieces: Iterable[str], separator: str = "") -> str:
+    """A prompt can outgrow its body without bound: Inkling prints a call's name again for each of its results."""
+    pieces = list(pieces)
+    if sum(map(len, pieces)) > MAX_PROMPT:
+        raise OverflowError(f"the prompt would be longer than {MAX_PROMPT:,} characters")
+    return separator.join(pieces)
 
 
 def to_json(
@@ -42,6 +60,7 @@ class _Generation(Extension):
 class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self) -> None:
         super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols])
+        self.concat = joined  # type: ignore[method-assign]
         self.filters["tojson"] = to_json
         self.globals.update(
             range=_bounded_range,
@@ -49,8 +68,27 @@ class Sandbox(ImmutableSandboxedEnvironment):
             strftime_now=lambda pattern: datetime.now().strftime(pattern),
         )
 
+    # The sandbox's checks are most of a template's work. These three skip them where the outcome is known.
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}
+
     def getattr(self, obj: Any, attribute: str) -> Any:
-        # `message.role` is most of a template's work, and Jinja reaches the key only by way of an exception.
-        if type(obj) is dict and attribute not in _DICT_ATTRIBUTES:
+        kind = type(obj)
+        if kind is dict and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
+        if attribute in _HARMLESS.get(kind, ()):
+            return getattr(obj, attribute)
+        if kind is Namespace and attribute[0] != "_":
+            try:
+                return getattr(obj, attribute)
+            except AttributeError:
+                pass
         return super().getattr(obj, attribute)
+
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if type(obj) is Macro or type(obj) is BuiltinMethodType:
+            kwargs.pop("_loop_vars", None)
+            kwargs.pop("_block_vars", None)
+            return obj(*args, **kwargs)
+        return super().call(context, obj, *args, **kwargs)

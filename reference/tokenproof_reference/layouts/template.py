@@ -26,10 +26,10 @@ class ChatTemplate:
         if len(messages) > _MANY:
             messages = self._with_one_system(self._with_named_results(messages))
         tools = conversation.tools
-        if tools and self._takes_typescript:
-            tools = sorted_keys(tools)
-            options = {"tools_ts_str": typescript_tools(tools), **options}
         try:
+            if tools and self._takes_typescript:
+                tools = sorted_keys(tools)
+                options = {"tools_ts_str": typescript_tools(tools), **options}
             return [Segment(self._render(messages, tools, options))]
         except Exception as error:  # a template is a program, and may raise anything
             raise refused_by_template(error) from None
@@ -71,7 +71,8 @@ class ChatTemplate:
         """Inkling searches the whole conversation for each result's call, unless it is told the name."""
         if not self._looks_up_names:
             return messages
-        names = {call["id"]: call["function"]["name"] for m in messages for call in m.get("tool_calls", ())}
+        calls = (call for m in messages if m["role"] == "assistant" for call in m.get("tool_calls", ()))
+        names = {call["id"]: call["function"]["name"] for call in calls}
         return [
             {"name": names.get(m.get("tool_call_id"), ""), **m, "tool_call_id": ""} if m["role"] == "tool" else m
             for m in messages

@@ -1,5 +1,6 @@
 """Bytes to JSON values, and JSON values to types."""
 
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from ..errors import ApiError, wrong_fields
 
 MAX_DEPTH = 128
+_LONE_SURROGATE = re.compile(rb"\\ud[89ab]..[^\\]", re.IGNORECASE)
 T = TypeVar("T")
 
 
@@ -16,10 +18,17 @@ def decode(body: bytes | str) -> Any:
         if len(body) <= 2 * MAX_DEPTH or _within_depth(value):
             return value
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise ApiError(400, f"Failed to parse the request body as JSON: {error}") from None
+        raise ApiError(400, f"Failed to parse the request body as JSON: {_cause(body, error)}") from None
     except RecursionError:
         pass
     raise ApiError(400, f"Failed to parse the request body as JSON: nested deeper than {MAX_DEPTH} levels")
+
+
+def _cause(body: bytes | str, error: Exception) -> str:
+    """msgspec takes a lone surrogate near the end of the body for a pair that was cut short."""
+    if "truncated" in str(error) and isinstance(body, bytes) and _LONE_SURROGATE.search(body[-12:]):
+        return "a string holds half of a utf-16 surrogate pair"
+    return str(error)
 
 
 def _within_depth(value: Any) -> bool:

@@ -47,6 +47,7 @@ class _Definition(Struct):
 
 class _Tool(Struct):
     function: _Definition
+    type: str | None = None
 
 
 class _Body(Struct):
@@ -108,4 +109,6 @@ def _call(call: _Call) -> Json:
 
 
 def _without_nulls(tool: Json) -> Json:
-    return {**tool, "function": {key: value for key, value in tool["function"].items() if value is not None}}
+    function = {key: value for key, value in tool["function"].items() if value is not None}
+    tool = {key: value for key, value in tool.items() if value is not None} | {"function": function}
+    return tool if "type" in tool else {"type": "function", **tool}

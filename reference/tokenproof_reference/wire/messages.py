@@ -22,9 +22,9 @@ class _ToolResult(Struct):
 
 class _Source(Struct):
     type: str
-    data: str = ""
-    url: str = ""
-    content: str | list[Json] = ""
+    data: str | None = None
+    url: str | None = None
+    content: str | list[Json] | None = None
 
 
 class _Message(Struct):
@@ -109,11 +109,11 @@ class _Turn:
             case "image":
                 self.attached = True
                 source = typed(block.get("source"), _Source, f"{place}.source")
-                self.conversation.images.append(Image(place, source.url, source.data))
+                self.conversation.images.append(Image(place, source.url or "", source.data or ""))
             case "document":
                 self.attached = True
                 source = typed(block.get("source"), _Source, f"{place}.source")
-                self.read(source.data if source.type == "text" else source.content, f"{place}.source.content")
+                self.read((source.data if source.type == "text" else source.content) or "", f"{place}.source.content")
             case "search_result":
                 self.read(typed(block.get("content"), list[Json], f"{place}.content"), f"{place}.content")
             case kind:
