@@ -1,0 +1,4 @@
+- id: counts
+  rule: baseline.unchanged
+  endpoint: none
+  procedure: baseline

@@ -1,0 +1,206 @@
+- id: reply
+  rule: reply.shape
+  pattern: accepted
+  each:
+    small: {body: {$use: chat}}
+    long: {body: {messages: [{role: user, content: {$words: 12000}}]}}
+    with-tools: {body: {$use: round}}
+
+- id: reply-to-text
+  rule: reply.shape
+  endpoint: tokenize
+  pattern: accepted
+  each:
+    small: {body: {text: Hello}}
+    empty: {body: {text: ""}}
+
+- id: no-estimate
+  rule: count.own-tokenizer
+  says: >-
+    The same letters in another order count differently. No estimate from characters, bytes, words or kinds of
+    character can tell these texts apart.
+  each:
+    english: {sentence: " the people of the world have been waiting for something important"}
+    beside-cjk: {sentence: " 你好世界 the people have been waiting for something important"}
+  let: {body: {$use: user-turn}, times: 3}
+  requests: &anagrams
+    in-order: {$use: body, with: {passage: {$repeat: {text: {$use: sentence}, times: {$use: times}}}}}
+    scrambled: {$use: body, with: {passage: {$repeat: {text: {$scramble: {text: {$use: sentence}, seed: 1}}, times: {$use: times}}}}}
+    scrambled-again: {$use: body, with: {passage: {$repeat: {text: {$scramble: {text: {$use: sentence}, seed: 2}}, times: {$use: times}}}}}
+  expect: &not-all-equal
+    - varies: [in-order, scrambled, scrambled-again]
+
+- id: no-estimate-of-text
+  rule: count.own-tokenizer
+  says: The same letters in another order count differently, at any length.
+  endpoint: tokenize
+  each:
+    short: {times: 1}
+    long: {times: 2000}
+  let: {body: {$use: bare-text}, sentence: " the people of the world have been waiting for something important"}
+  requests: *anagrams
+  expect: *not-all-equal
+
+- id: no-estimate-in
+  rule: count.own-tokenizer
+  says: The same letters in another order count differently, wherever they stand.
+  each:
+    system: {body: {messages: [{role: system, content: {$use: passage}}, {$use: question}]}}
+    long-turn: {body: {$use: user-turn}, times: 2000}
+    turn-beside-tools: {body: {tools: [{$use: tool}], messages: [{role: user, content: {$use: passage}}]}}
+  let: {times: 3, sentence: " the people of the world have been waiting for something important"}
+  requests: *anagrams
+  expect: *not-all-equal
+
+- id: no-estimate-of-megabytes
+  rule: count.own-tokenizer
+  models: one
+  tags: [large]
+  let: {body: {$use: user-turn}, times: 40000, sentence: " the people of the world have been waiting for something important"}
+  requests: *anagrams
+  expect: *not-all-equal
+
+- id: one-tokenizer
+  rule: count.own-tokenizer
+  says: More words add as much to a user's turn as to a text.
+  endpoint: tokenize
+  pattern: counts-once
+  let: {body: {$use: bare-text}}
+
+- id: exact-texts
+  rule: count.own-tokenizer
+  procedure: exact-texts
+
+- id: exact-chats
+  rule: count.own-template
+  procedure: exact-chats
+
+- id: layout-counts
+  rule: count.own-template
+  says: A chat counts more than its bare text, since the template marks the turn and opens the reply.
+  requests:
+    bare: {text: Hello, $http: {endpoint: tokenize}}
+    chat: {messages: [{role: user, content: Hello}]}
+  tags: [provider]
+  expect:
+    - adds: {from: bare, to: chat, at_least: 1}
+
+- id: turns-are-marked
+  rule: count.own-template
+  says: Forty turns of one word count more than their forty words.
+  requests:
+    one-turn: {messages: [{role: user, content: a}]}
+    more-turns:
+      messages:
+        - {role: user, content: a}
+        - {$times: {count: 20, items: [{role: assistant, content: a}, {role: user, content: a}]}}
+  expect:
+    - adds: {from: one-turn, to: more-turns, at_least: 60}
+
+- id: repeat
+  rule: count.repeatable
+  says: A new request counts the same when it is repeated, and after another that shares its beginning.
+  ordered: true
+  each:
+    short: {opening: {$join: [{$fresh: repeat}, " Be brief."]}}
+    cacheable: {opening: {$join: [{$fresh: repeat}, {$words: 2500}]}}
+  let:
+    body: {messages: [{role: system, content: {$use: opening}}, {$use: question}]}
+  requests:
+    first: {$use: body}
+    second: {$use: body}
+    continued: {messages: [{role: system, content: {$use: opening}}, {$use: question}, {$use: reply}, {$use: follow-up}]}
+    third: {$use: body}
+    fourth: {$use: body}
+  expect:
+    - equal: [first, second, third, fourth]
+    - adds: {from: first, to: continued, at_least: 1}
+
+- id: repeat-text
+  rule: count.repeatable
+  endpoint: tokenize
+  ordered: true
+  let: {body: {text: {$join: [{$fresh: text}, {$words: 2500}]}}}
+  requests: &thrice {first: {$use: body}, second: {$use: body}, third: {$use: body}}
+  expect: &alike [equal: [first, second, third]]
+
+- id: repeat-with-tools
+  rule: count.repeatable
+  ordered: true
+  let:
+    body: {tools: [{$use: tool}], messages: [{role: user, content: {$fresh: tools}}, {$use: calling}, {$use: result}]}
+  requests: *thrice
+  expect: *alike
+
+- id: repeat-with-image
+  rule: count.repeatable
+  ordered: true
+  tags: [images]
+  let:
+    body: {messages: [{role: user, content: [{type: text, text: {$fresh: image}}, {$image: {size: [311, 173]}}]}]}
+  requests: *thrice
+  expect: *alike
+
+- id: repeat-with-cache-control
+  rule: count.repeatable
+  endpoint: count_tokens
+  ordered: true
+  let:
+    body:
+      system: [{type: text, text: {$join: [{$fresh: marked}, {$words: 2500}]}, cache_control: {type: ephemeral}}]
+      messages: [{$use: question}]
+  requests: *thrice
+  expect: *alike
+
+- id: nothing-lingers
+  rule: count.repeatable
+  says: A request's system prompt and tools are gone when the next one is counted.
+  ordered: true
+  let: {turn: {role: user, content: {$fresh: lingers}}}
+  requests:
+    before: {messages: [{$use: turn}]}
+    with-tools: {tools: [{$use: tool}], messages: [{$use: turn}]}
+    after-tools: {messages: [{$use: turn}]}
+    with-system: {messages: [{role: system, content: {$words: 220}}, {$use: turn}]}
+    after-system: {messages: [{$use: turn}]}
+  expect:
+    - equal: [before, after-tools, after-system]
+    - adds: {from: before, to: with-system, at_least: 1}
+
+- id: cache-sees-it-all
+  rule: count.repeatable
+  says: Requests of one length that differ only in the middle do not share a count.
+  ordered: true
+  let:
+    sentence: " the people of the world have been waiting for something important"
+    times: 3
+    body: {messages: [{role: user, content: {$join: [{$words: 900}, {$use: passage}, {$words: 900}]}}]}
+  requests: *anagrams
+  expect: *not-all-equal
+
+- id: cache-sees-the-model
+  rule: count.repeatable
+  says: Two texts with the same words swapped count alike, though another model saw one of them first.
+  ordered: true
+  let:
+    one: {messages: [{role: user, content: {$join: [{$fresh: model}, {$words: 99}, " north harbour south river then the end"]}}]}
+  requests:
+    on-another-model: {$use: one, model: {$model: other}}
+    seen: {$use: one}
+    unseen: {messages: [{role: user, content: {$join: [{$fresh: model}, {$words: 99}, " south river north harbour then the end"]}}]}
+  expect:
+    - survives: [on-another-model]
+    - equal: [seen, unseen]
+
+- id: side-by-side
+  rule: count.repeatable
+  says: Distinct requests that arrive together, beside a long one, count as they did alone.
+  races: 4
+  requests:
+    long: {messages: [{role: user, content: {$words: 12000}}]}
+    one: {messages: [{role: user, content: {$words: 1}}]}
+    ten: {messages: [{role: user, content: {$words: 10}}]}
+    system: {messages: [{role: system, content: {$words: 100}}, {$use: question}]}
+    tools: {$use: round}
+  expect:
+    - accepted: [long, one, ten, system, tools]

@@ -1,0 +1,222 @@
+# Each request has exactly one fault, since the API leaves open which of several errors wins.
+# Statuses are judged under the case's rule. Wordings and shapes (shared/api.yaml) are judged under their own.
+
+- id: unknown-model
+  rule: errors.model
+  models: one
+  pattern: refused
+  each:
+    providers-own: {model: shannon-3}
+    mixed-case: {model: Shannon-3-Pro}
+    needs-escaping: {model: 'no "such" model <é>'}
+  let: {body: {$use: chat, model: {$use: model}}, error: unknown-model}
+
+- id: missing-model
+  rule: errors.model
+  endpoint: count_tokens
+  models: one
+  pattern: refused
+  let: {body: {$use: chat, $http: {omit: [model]}}, error: missing-model}
+
+- id: no-input
+  rule: errors.no-input
+  endpoint: tokenize
+  models: one
+  pattern: refused
+  each:
+    only-model: {body: {}}
+    only-tools: {body: {tools: [{$use: tool}]}}
+  let: {error: no-input}
+
+- id: key
+  rule: errors.auth
+  models: one
+  pattern: refused
+  each:
+    none: {headers: {authorization: null}, error: no-key}
+    wrong: {headers: {authorization: Bearer not-the-key-7c1d}}
+    wrong-with-usual-prefix: {headers: {authorization: Bearer sk-0000000000000000000000000000000000000000}}
+    extended: {headers: {authorization: "Bearer {key}x"}}
+    prefixed: {headers: {authorization: "Bearer x{key}"}}
+    cut-short: {headers: {authorization: "Bearer {key-cut}"}}
+    other-case: {headers: {authorization: "Bearer {key-swapped}"}}
+    empty: {headers: {authorization: Bearer}, error: unusable-key}
+    wrong-in-x-api-key: {headers: {x-api-key: not-the-key-7c1d}, error: unusable-key}
+  let: &keyed {body: {$use: chat, $http: {headers: {$use: headers}}}, error: wrong-key}
+
+- id: x-api-key
+  rule: errors.auth
+  endpoint: count_tokens
+  models: one
+  pattern: refused
+  each:
+    wrong: {headers: {x-api-key: not-the-key-7c1d}}
+    extended: {headers: {x-api-key: "{key}x"}}
+    cut-short: {headers: {x-api-key: "{key-cut}"}}
+    empty: {headers: {x-api-key: ""}, error: unusable-key}
+    none-on-beta: {body: {$use: chat, $http: {query: beta=true, headers: {authorization: null}}}, error: no-key}
+  let: *keyed
+
+- id: key-for-text
+  rule: errors.auth
+  endpoint: tokenize
+  pattern: refused
+  each:
+    text: {text: Hello}
+    empty-text: {text: ""}
+  let: {body: {text: {$use: text}, $http: {headers: {authorization: null}}}, error: no-key}
+
+- id: key-after-success
+  rule: errors.auth
+  says: A request that was just counted still needs the key.
+  ordered: true
+  requests:
+    with-key: {$use: chat}
+    without: {$use: chat, $http: {headers: {authorization: null}}}
+  expect:
+    - accepted: [with-key]
+    - refused: {of: without, as: no-key}
+
+- id: right-key
+  rule: errors.auth
+  models: one
+  pattern: accepted
+  let: {body: {$use: chat, $http: {headers: {authorization: "Bearer {key}"}}}}
+
+- id: right-x-api-key
+  rule: errors.auth
+  endpoint: count_tokens
+  models: one
+  pattern: accepted
+  let: {body: {$use: chat, $http: {headers: {x-api-key: "{key}"}}}}
+
+- id: text-too-long
+  rule: errors.too-large
+  endpoint: tokenize
+  models: one
+  tags: [large]
+  pattern: refused
+  let: {body: {text: {$fill: {text: "the tide turns ", bytes: {$limit: {of: text, plus: 500000}}}}}, error: text-too-long}
+
+- id: body-too-large
+  rule: errors.too-large
+  models: one
+  tags: [large]
+  pattern: refused
+  let: {body: {$use: chat, $http: {size: {$limit: {of: body, plus: 1000000}}}}, error: body-too-large}
+
+- id: media-type
+  rule: errors.media-type
+  models: one
+  pattern: refused
+  each:
+    none: {type: null}
+    text: {type: text/plain}
+    form: {type: application/x-www-form-urlencoded}
+    bytes: {type: application/octet-stream}
+    xml: {type: application/xml}
+    json-as-parameter: {type: text/plain; format="application/json"}
+  let: &typed {body: {$use: chat, $http: {headers: {content-type: {$use: type}}}}, error: media-type}
+
+- id: json-media-type
+  rule: errors.media-type
+  models: one
+  pattern: accepted
+  each:
+    charset: {type: application/json; charset=utf-8}
+    packed-charset: {type: application/json;charset=UTF-8}
+    other-case: {type: Application/JSON}
+  let: *typed
+
+- id: tokenize-field
+  rule: errors.fields
+  endpoint: tokenize
+  models: one
+  pattern: refused
+  each:
+    text-without-model: {body: {text: Hello, $http: {omit: [model]}}}
+    chat-without-model: {body: {$use: chat, $http: {omit: [model]}}}
+    model-number: {body: {model: 7, text: Hello}}
+    model-list: {body: {model: [{$model: published}], text: Hello}}
+    text-number: {body: {text: 7}}
+    text-zero: {body: {text: 0}}
+    text-false: {body: {text: false}}
+    text-object: {body: {text: {value: Hello}}}
+    messages-string: {body: {messages: Hello}}
+    messages-object: {body: {messages: {$use: question}}}
+    messages-number: {body: {messages: 7}}
+    tools-string: {body: {$use: chat, tools: tide_table}}
+    tools-object: {body: {$use: chat, tools: {$use: tool}}}
+  let: {error: fields}
+
+- id: count_tokens-field
+  rule: errors.fields
+  endpoint: count_tokens
+  models: one
+  pattern: refused
+  each:
+    no-messages: {body: {}}
+    only-system: {body: {system: Be brief.}}
+    text-for-messages: {body: {text: Hello}}
+    model-number: {body: {$use: chat, model: 7}}
+    model-list: {body: {$use: chat, model: [{$model: published}]}}
+    messages-string: {body: {messages: Hello}}
+    messages-object: {body: {messages: {$use: question}}}
+    system-number: {body: {$use: chat, system: 7}}
+    system-true: {body: {$use: chat, system: true}}
+    system-object: {body: {$use: chat, system: {$use: lead-part}}}
+    tools-string: {body: {$use: chat, tools: tide_table}}
+    tools-object: {body: {$use: chat, tools: {$use: anthropic-tool}}}
+  let: {error: fields}
+
+- id: unavailable
+  rule: errors.unavailable
+  models: one
+  pattern: refused
+  let: {body: {$use: chat, model: {$model: unavailable}}, error: unavailable}
+
+- id: unavailable-text
+  rule: errors.unavailable
+  endpoint: tokenize
+  models: one
+  pattern: refused
+  let: {body: {text: Hello, model: {$model: unavailable}}, error: unavailable}
+
+# The statuses belong to the cases above. These stand for the shapes when the rule is run alone.
+- id: shape
+  rule: errors.shape
+  models: one
+  each:
+    unknown-model: {body: {$use: chat, model: shannon-3}, error: unknown-model}
+    no-key: {body: {$use: chat, $http: {headers: {authorization: null}}}, error: no-key}
+    wrong-key: {body: {$use: chat, $http: {headers: {authorization: Bearer not-the-key-7c1d}}}, error: wrong-key}
+    media-type: {body: {$use: chat, $http: {headers: {content-type: text/plain}}}, error: media-type}
+    fields: {body: {$http: {raw: '{"model": 7, "messages": 7}'}}, error: fields}
+  requests: &one-request {request: {$use: body}}
+  expect: &in-shape [shaped: {of: request, as: {$use: error}}]
+
+- id: shape-on-tokenize
+  rule: errors.shape
+  endpoint: tokenize
+  models: one
+  each:
+    no-input: {body: {}, error: no-input}
+    broken-json: {body: {$http: {raw: '{"model": '}}, error: fields}
+  requests: *one-request
+  expect: *in-shape
+
+- id: shape-of-missing-model
+  rule: errors.shape
+  endpoint: count_tokens
+  models: one
+  let: {body: {$use: chat, $http: {omit: [model]}}, error: missing-model}
+  requests: *one-request
+  expect: *in-shape
+
+- id: shape-of-too-large
+  rule: errors.shape
+  models: one
+  tags: [large]
+  let: {body: {$use: chat, $http: {size: {$limit: {of: body, plus: 1}}}}, error: body-too-large}
+  requests: *one-request
+  expect: *in-shape

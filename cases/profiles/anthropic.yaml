@@ -1,0 +1,16 @@
+says: What any Anthropic-compatible count_tokens owes its clients.
+rules:
+  - models.served
+  - reply.shape
+  - count.*
+  - roles.counted
+  - tools.*
+  - blocks.counted
+  - system.forms
+  - compat.*
+  - usage.messages
+  - errors.no-crash
+  - baseline.unchanged
+endpoints: [count_tokens]
+without_tags: [provider, images, large]
+expects_the_twelve: false

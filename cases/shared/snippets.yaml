@@ -1,0 +1,43 @@
+# Values that any case takes with {$use: name}. A snippet may itself use names that the case supplies.
+
+question: {role: user, content: When does the ferry leave?}
+reply: {role: assistant, content: It leaves at noon.}
+follow-up: {role: user, content: And when does it return?}
+chat: {messages: [{$use: question}]}
+user-turn: {messages: [{role: user, content: {$use: passage}}]}
+bare-text: {text: {$use: passage}}
+part: {type: text, text: {$use: passage}}
+lead-part: {type: text, text: Look at this.}
+
+schema: {type: object, properties: {harbour: {type: string}}, required: [harbour]}
+tool: {type: function, function: {name: tide_table, description: Gives the tides of a harbour, parameters: {$use: schema}}}
+other-tool: {type: function, function: {name: timetable, description: Gives the sailings of a harbour, parameters: {$use: schema}}}
+# Some templates insist on call ids of nine letters and digits.
+call: {id: call00001, type: function, function: {name: tide_table, arguments: '{"harbour": "Brest"}'}}
+calling: {role: assistant, content: I will look it up., tool_calls: [{$use: call}]}
+result: {role: tool, tool_call_id: call00001, content: High water is at six.}
+round: {tools: [{$use: tool}], messages: [{$use: question}, {$use: calling}, {$use: result}]}
+
+anthropic-tool: {name: tide_table, description: Gives the tides of a harbour, input_schema: {$use: schema}}
+tool-use: {type: tool_use, id: call00001, name: tide_table, input: {harbour: Brest}}
+using: {role: assistant, content: [{$use: tool-use}]}
+tool-result: {type: tool_result, tool_use_id: call00001, content: High water is at six.}
+
+# The only special spellings that a request with a determined count may hold.
+special-spellings: "a<|endoftext|>b<|im_end|>c</s>d[EOS]e<|end_message|>f<|end_of_msg|>g[e~[h〈|EOS|〉i<｜end▁of▁sentence｜>j<|eot_id|>k"
+
+encoding: png
+padding: 0
+image-turn: {messages: [{role: user, content: [{$use: lead-part}, {$use: image}]}]}
+image-result:
+  tools: [{$use: tool}]
+  messages:
+    - {$use: question}
+    - {$use: calling}
+    - {role: tool, tool_call_id: call00001, content: [{$use: lead-part}, {$use: image}]}
+
+# What $words draws from.
+vocabulary: >-
+  harbour ferry tide morning weather stone window garden bridge market winter summer letter answer river island
+  captain anchor lantern orchard meadow pebble thunder kettle ribbon saddle copper violet distant quiet narrow
+  heavy bright carried opened followed counted waited mended painted under beyond between slowly often never

@@ -1,0 +1,143 @@
+"""Sends a trial's requests and judges the answers."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from ..http.evidence import describe, evidence, quoted
+from ..http.exchange import COUNTING, GENERATING, PATHS, Exchange
+from ..http.preflight import lacks_route
+from ..report.model import Evidence
+from ..spec.trial import Relation, Trial
+from .answers import audit
+from .outcomes import Blocked, NotApplicable, NotChecked
+from .relations import mismatch
+from .session import Attempt
+from .void import why_void
+
+Exchanges = dict[str, Exchange]
+
+
+def judge(attempt: Attempt, trial: Trial) -> None:
+    exchanges = _send(attempt, trial)
+    for name, exchange in exchanges.items():
+        attempt.findings += audit(attempt.target, name, exchange, trial.errors.get(name))
+    for name, exchange in exchanges.items():
+        if not (
+            _is_counted(attempt, name, exchange)
+            if name in trial.valid
+            else _status_holds(attempt, trial, name, exchange)
+        ):
+            return
+    counts = {name: exchanges[name].count or 0 for name in trial.valid}
+    if not all(_holds(attempt, relation, exchanges, counts) for relation in trial.relations):
+        return
+    if attempt.case.races:
+        _race(attempt, {name: exchanges[name] for name in trial.valid})
+    if attempt.oracle and any(map(attempt.session.plan.selects, ("count.own-tokenizer", "count.own-template"))):
+        for name in trial.valid:
+            attempt.findings += attempt.oracle.judge(exchanges[name])
+
+
+def _send(attempt: Attempt, trial: Trial) -> Exchanges:
+    target, requests = attempt.target, list(trial.requests.values())
+    for endpoint in {request.endpoint for request in requests} & set(COUNTING):
+        attempt.session.gate.require(endpoint, attempt.model)
+    alterations = str([request.headers for request in requests if request.headers])
+    if ("{key-swapped}" in alterations and target.key.swapcase() == target.key) or (
+        "{key-cut}" in alterations and len(target.key) < 2
+    ):
+        raise NotApplicable("the key cannot be altered in this way")
+    if attempt.case.ordered or attempt.case.races:
+        return {name: target.send(request) for name, request in trial.requests.items()}
+    # Large requests go one by one, so that none waits out its time behind another.
+    sent = map(target.ask, requests) if attempt.check.phase else target.ask_all(requests)
+    return dict(zip(trial.requests, sent, strict=True))
+
+
+def _proof(attempt: Attempt, exchanges: Exchanges, names: Iterable[str]) -> list[Evidence]:
+    return [evidence(attempt.target, name, exchanges[name]) for name in dict.fromkeys(names)]
+
+
+def _fail_on_answer(attempt: Attempt, summary: str, expected: str, name: str, exchange: Exchange) -> None:
+    answer = exchange.answer
+    lasting_503 = answer.status == 503 and exchange.request.waits_out_503
+    proof = [evidence(attempt.target, name, exchange)]
+    if attempt.case.rule == "errors.no-crash":  # this finding says it better
+        attempt.findings[:] = [finding for finding in attempt.findings if finding.rule != attempt.case.rule]
+    summary = "the answer stays 503" if lasting_503 else summary
+    attempt.fail(summary, expected, describe(attempt.target, answer), proof, fatal=lasting_503)
+
+
+def _status_holds(attempt: Attempt, trial: Trial, name: str, exchange: Exchange) -> bool:
+    status, error = exchange.answer.status, trial.errors.get(name)
+    if error is None:
+        if 200 <= status < 300 or 400 <= status < 500:
+            return True
+        _fail_on_answer(attempt, "the request gets no orderly answer", "a count or a 4xx", name, exchange)
+        return False
+    if any(relation.kind == "shaped" and name in relation.names for relation in trial.relations):
+        if not 400 <= status < 500:
+            raise NotChecked("the request was not refused, so there is no error to look at")
+    elif status != error.status:
+        _fail_on_answer(attempt, f"the request is not refused with {error.status}", str(error.status), name, exchange)
+        return False
+    return True
+
+
+def _is_counted(attempt: Attempt, name: str, exchange: Exchange) -> bool:
+    answer, request, case = exchange.answer, exchange.request, attempt.case
+    if exchange.count is not None:
+        return True
+    if request.endpoint in GENERATING and answer.status != 200:
+        problem = "is missing" if lacks_route(answer) else f"answers {describe(attempt.target, answer)}"
+        raise NotChecked(f"{PATHS[request.endpoint]} {problem}")
+    for finding in attempt.findings:
+        if finding.rule == "reply.shape" and 200 <= answer.status < 300:
+            raise Blocked(msgspec.structs.replace(finding, blocks=True))
+    if answer.status in (400, 422) and attempt.oracle and attempt.oracle.refuses(request):
+        raise NotApplicable("the model's own template refuses the conversation")
+    allowed = case.may_refuse is True or name in (case.may_refuse or ())
+    if (
+        answer.status == 400
+        and allowed
+        and not (attempt.oracle and attempt.oracle.determines(request) and not case.procedure)
+    ):
+        raise NotChecked(f"refused, as a template may: {quoted(attempt.target, answer.error.get('message'), 100)}")
+    _fail_on_answer(attempt, "a valid request is not counted", "200 and a count", name, exchange)
+    return False
+
+
+def _holds(attempt: Attempt, relation: Relation, exchanges: Exchanges, counts: dict[str, int]) -> bool:
+    if relation.kind == "names_model":
+        for name in relation.names:
+            if (named := exchanges[name].answer.json.get("model")) != attempt.model:
+                proof = _proof(attempt, exchanges, [name])
+                attempt.fail("the reply names the model wrongly", attempt.model, quoted(attempt.target, named), proof)
+                return False
+    elif wrong := mismatch(relation, counts):
+        if reason := why_void(attempt, relation, exchanges):
+            raise NotApplicable(reason)
+        attempt.fail(_SUMMARIES[relation.kind], *wrong, _proof(attempt, exchanges, relation.names))
+        return False
+    return True
+
+
+_SUMMARIES = {
+    "equal": "requests that must count alike do not",
+    "among": "requests that must count alike do not",
+    "varies": "different texts get one count",
+    "count": "the count is wrong",
+    "adds": "a change to the request moves the count by the wrong amount",
+}
+
+
+def _race(attempt: Attempt, alone: Exchanges) -> None:
+    names = list(alone) * attempt.case.races
+    together = attempt.target.ask_all([alone[name].request for name in names], merged=False)
+    for name, exchange in zip(names, together, strict=True):
+        if exchange.count != alone[name].count:
+            attempt.findings += audit(attempt.target, name, exchange)
+            summary = f"a request counts otherwise when {len(names)} arrive together"
+            _fail_on_answer(attempt, summary, f"{alone[name].count:,}, as when it was sent alone", name, exchange)
+            return

@@ -1,0 +1,1 @@
+"""Whether any count moved between two states of a model."""

@@ -1,0 +1,1 @@
+"""Findings to a verdict, and the verdict in each format."""

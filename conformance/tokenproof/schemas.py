@@ -1,0 +1,59 @@
+"""Where the shipped data is, and validation against its JSON Schemas."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jsonschema_rs
+
+from .text import excerpt, suggestion
+
+Json = dict[str, Any]
+Place = tuple[str | int, ...]
+
+_PACKAGE = Path(__file__).resolve().parent
+# In a wheel the data is inside the package; in a checkout it is at the top.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+CASES = DATA / "cases"
+_BASE = "https://schemas.invalid/"
+
+
+class Violation(NamedTuple):
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{excerpt('.'.join(map(str, self.place)))}: {self.message}" if self.place else self.message
+
+
+@cache
+def schemas() -> dict[str, Json]:
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted((DATA / "schemas").glob("*.json"))}
+
+
+@cache
+def _fast_validator(name: str) -> Any:
+    registry = jsonschema_rs.Registry([(f"{_BASE}{stem}.json", schema) for stem, schema in schemas().items()])
+    return jsonschema_rs.validator_for({"$ref": f"{_BASE}{name}.json"}, registry=registry, offline=True)
+
+
+def violation(name: str, value: Any) -> Violation | None:
+    """jsonschema-rs passes the thousands of valid values quickly; jsonschema explains the rest."""
+    if _fast_validator(name).is_valid(value):
+        return None
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+    from referencing import Registry, Resource
+
+    resources = [(f"{stem}.json", Resource.from_contents(schema)) for stem, schema in schemas().items()]
+    registry: Registry[Any] = Registry().with_resources(resources)
+    errors = list(Draft202012Validator(schemas()[name], registry=registry).iter_errors(value))
+    # A misspelt key also shows as a missing one, which helps less.
+    for error in errors:
+        if error.validator == "additionalProperties" and isinstance(error.schema, dict):
+            known = list(error.schema["properties"])
+            key = next(key for key in error.instance if key not in known)
+            return Violation((*error.absolute_path, key), f"unknown key{suggestion(key, known)}")
+    error = best_match(errors)
+    return Violation(tuple(error.absolute_path), excerpt(error.message, 200))

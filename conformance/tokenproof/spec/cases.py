@@ -1,0 +1,83 @@
+"""Case files to cases. Loading also lints them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ..errors import SetupError
+from ..files import read_yaml, shown
+from ..schemas import CASES, Json
+from ..text import printable, suggestion
+from .api import rules, shared
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    """topic/name, or topic/name/variant. The same in a checkout and in an install."""
+    rule: str
+    path: Path = CASES
+    source: str = ""
+    says: str = ""
+    level: str = ""
+    endpoint: str = "both"
+    models: str = "each"
+    tags: list[str] = field(default_factory=list)
+    ordered: bool = False
+    races: int = 0
+    may_refuse: bool | list[str] = False
+    void_for: dict[str, str] = field(default_factory=dict)
+    let: Json = field(default_factory=dict)
+    procedure: str = ""
+    property: str = ""
+    requests: Json = field(default_factory=dict)
+    expect: list[Json] = field(default_factory=list)
+
+    def endpoints(self) -> list[str]:
+        return {"both": ["tokenize", "count_tokens"], "none": [""]}.get(self.endpoint, [self.endpoint])
+
+
+@cache
+def bundled_cases() -> list[Case]:
+    return load_cases(path for path in sorted(CASES.glob("*.yaml")) if path.name != "rules.yaml")
+
+
+def case_files(folder: Path) -> list[Path]:
+    found = [folder] if folder.is_file() else [p for p in folder.rglob("*") if p.suffix.lower() in (".yaml", ".yml")]
+    if not found:
+        raise SetupError(f"no case files (.yaml or .yml) in {shown(folder)}")
+    return sorted(path.resolve() for path in found)
+
+
+def load_cases(paths: Iterable[Path], beside: Iterable[Case] = ()) -> list[Case]:
+    cases = {case.id: case for case in beside}
+    for path in paths:
+        for case in _read(path):
+            if case.id in cases:
+                raise SetupError(f"{case.source}: the id {case.id} is already taken, at {cases[case.id].source}")
+            cases[case.id] = case
+    return list(cases.values())
+
+
+def rules_without_a_check(cases: Iterable[Case]) -> list[str]:
+    checked = {case.rule for case in cases}
+    return [name for name, rule in rules().items() if name not in checked and not rule.unchecked]
+
+
+def _read(path: Path) -> Iterator[Case]:
+    document = read_yaml(path, "cases")
+    for index, entry in enumerate(document.value):
+        for key, known in ("rule", rules()), ("pattern", shared("patterns")):
+            if key in entry and entry[key] not in known:
+                hint = suggestion(entry[key], list(known))
+                raise SetupError(f"{document.where(index, key)}: no {key} is called {printable(entry[key])}{hint}")
+        fields = {**shared("patterns").get(entry.get("pattern"), {}), **entry, "path": path}
+        fields.pop("pattern", None)
+        for variant, bindings in fields.pop("each", {"": {}}).items():
+            own = {
+                "id": "/".join(filter(None, (path.stem, entry["id"], variant))),
+                "source": document.where(index, *(("each", variant) if variant else ())),
+                "let": entry.get("let", {}) | bindings,
+            }
+            yield Case(**fields | own)
