@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from . import memory
 from .conversation import Endpoint, Json
 from .counter import Counter
 from .errors import ApiError, LoadError, unavailable
@@ -19,6 +20,7 @@ PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_to
 LOAD_WAIT_SECONDS = 20
 HUGE_BODY_BYTES = 2 << 20
 LOG_AGAIN_SECONDS = 60
+TRIM_AFTER_SECONDS = 0.5  # a quicker count has freed too little to be worth handing back
 log = logging.getLogger("tokenproof_reference")
 
 
@@ -67,7 +69,7 @@ class App:
     def _log_once(self, cause: str) -> None:
         if time.monotonic() >= self._log_again_at:
             self._logged, self._log_again_at = set(), time.monotonic() + LOG_AGAIN_SECONDS
-        gist = cause[:120]  # the hub's errors go on to give an id that is new each time
+        gist = cause[:100]  # the hub's errors go on to give an id that is new each time
         if gist not in self._logged:
             self._logged.add(gist)
             log.warning("503: %s", cause)
@@ -111,7 +113,7 @@ class App:
         if upload.small:
             return self.answer(endpoint, upload.read())
         lane = self._huge if upload.size > HUGE_BODY_BYTES else self._large
-        job = asyncio.get_running_loop().run_in_executor(lane, lambda: self.answer(endpoint, upload.read()))
+        job = asyncio.get_running_loop().run_in_executor(lane, self._answer_in_lane, endpoint, upload)
         left = asyncio.create_task(upload.client_left())
         try:
             either: list[asyncio.Future[Any]] = [job, left]
@@ -122,6 +124,14 @@ class App:
         finally:
             job.cancel()  # frees its place in the lane
             left.cancel()
+
+    def _answer_in_lane(self, endpoint: Endpoint, upload: Upload) -> Json:
+        start = time.monotonic()
+        try:
+            return self.answer(endpoint, upload.read())
+        finally:
+            if time.monotonic() - start > TRIM_AFTER_SECONDS:
+                memory.trim()
 
     def answer(self, endpoint: Endpoint, body: bytes) -> Json:
         request = self.counter.parse(endpoint, body)

@@ -7,19 +7,23 @@ import deepseek_recipe as recipe
 import msgspec
 
 from ..conversation import Conversation, Json, Prompt, Segment
-from ..errors import refused_by_template
+from ..errors import ApiError, refused_by_template
 from .sandbox import to_json
 
+MAX_TOOLS_BYTES = 8 << 20  # the package compiles each schema, at over 100 bytes of memory a byte if it is deep
 _ENCODING = recipe.DeepseekV4Encoding()
 _CONVERSION = recipe.ConversionOptions()
 _REPLY_OPENING = 2  # the assistant's token, then the start or the end of thinking
 
 
 def render(conversation: Conversation, options: Json) -> Prompt:
-    body = {
+    tools = msgspec.json.encode(conversation.tools or None)
+    if len(tools) > MAX_TOOLS_BYTES:
+        raise ApiError(400, f"`tools` may hold at most {MAX_TOOLS_BYTES:,} bytes for this model")
+    body: Json = {
         "model": "DeepSeek-V4-Pro",  # the only V4 name that the package knows; Flash has the same layout
         "messages": [_as_sent(message) for message in conversation.messages],
-        "tools": conversation.tools or None,
+        "tools": msgspec.Raw(tools),
     }
     if options.get("thinking", True):
         body["reasoning_effort"] = options.get("reasoning_effort", "low")
