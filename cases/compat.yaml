@@ -40,6 +40,8 @@
     forced-tool: {body: {$use: chat, tools: [{$use: anthropic-tool}], tool_choice: {type: tool, name: tide_table}}}
     thinking: {body: {$use: chat, max_tokens: 4096, thinking: {type: enabled, budget_tokens: 2048}}}
     custom-tool: {body: {$use: chat, tools: [{$use: anthropic-tool, type: custom}]}}
+    result-as-blocks:
+      body: {tools: [{$use: anthropic-tool}], messages: [{$use: question}, {$use: using}, {role: user, content: [{$use: tool-result, content: [{$use: lead-part}], is_error: false}]}]}
     citations: {body: {messages: [{$use: question}, {role: assistant, content: [{$use: lead-part, citations: null}]}, {$use: follow-up}]}}
 
 - id: cache-control
@@ -181,6 +183,7 @@
     one-turn: {plain: {$use: chat}}
     system: {plain: {messages: [{role: system, content: Be brief.}, {$use: question}]}}
     history: {plain: {messages: [{$use: question}, {$use: reply}, {$use: follow-up}]}}
+    parts: {plain: {messages: [{role: user, content: [{$times: {count: 5, items: [{type: text, text: tide}]}}]}]}}
     tools: {plain: {$use: chat, tools: [{$use: tool}, {$use: other-tool}]}}
     image: {plain: {$use: image-turn, with: {image: {$image: {size: [100, 60]}}}}}
   let:

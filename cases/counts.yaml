@@ -154,7 +154,7 @@
 
 - id: nothing-lingers
   rule: count.repeatable
-  says: A request's system prompt and tools are gone when the next one is counted.
+  says: Tools and a system prompt count for the request that brings them, and not for the next.
   ordered: true
   let: {turn: {role: user, content: {$fresh: lingers}}}
   requests:
@@ -166,15 +166,25 @@
   expect:
     - equal: [before, after-tools, after-system]
     - adds: {from: before, to: with-system, at_least: 1}
+    - adds: {from: before, to: with-tools, at_least: 1}
 
 - id: cache-sees-it-all
   rule: count.repeatable
   says: Requests of one length that differ only in the middle do not share a count.
   ordered: true
-  let:
+  let: &in-the-middle
     sentence: " the people of the world have been waiting for something important"
     times: 3
-    body: {messages: [{role: user, content: {$join: [{$words: 900}, {$use: passage}, {$words: 900}]}}]}
+    whole: {$join: [{$words: 900}, {$use: passage}, {$words: 900}]}
+    body: {messages: [{role: user, content: {$use: whole}}]}
+  requests: *anagrams
+  expect: *not-all-equal
+
+- id: cache-sees-all-the-text
+  rule: count.repeatable
+  endpoint: tokenize
+  ordered: true
+  let: {<<: *in-the-middle, body: {text: {$use: whole}}}
   requests: *anagrams
   expect: *not-all-equal
 
@@ -194,13 +204,22 @@
 
 - id: side-by-side
   rule: count.repeatable
-  says: Distinct requests that arrive together, beside a long one, count as they did alone.
-  races: 4
-  requests:
-    long: {messages: [{role: user, content: {$words: 12000}}]}
+  says: Distinct requests that arrive together count as they did alone.
+  races: 3
+  let: {words: 3000}
+  requests: &distinct
+    long: {messages: [{role: user, content: {$words: {$use: words}}}]}
     one: {messages: [{role: user, content: {$words: 1}}]}
-    ten: {messages: [{role: user, content: {$words: 10}}]}
     system: {messages: [{role: system, content: {$words: 100}}, {$use: question}]}
     tools: {$use: round}
-  expect:
-    - accepted: [long, one, ten, system, tools]
+  expect: &all-counted [accepted: [long, one, system, tools]]
+
+- id: beside-a-large-one
+  rule: count.repeatable
+  says: Small requests that arrive beside a megabyte count as they did alone, and so does it.
+  models: one
+  tags: [large]
+  races: 4
+  let: {words: 160000}
+  requests: *distinct
+  expect: *all-counted

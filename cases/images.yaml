@@ -74,6 +74,7 @@
     before-text: {body: {messages: [{role: user, content: [{$use: image}, {$use: lead-part}]}]}}
     first-of-two: {body: {messages: [{role: user, content: [{$use: lead-part}, {$use: image}, {$use: other}]}]}}
     second-of-two: {body: {messages: [{role: user, content: [{$use: lead-part}, {$use: other}, {$use: image}]}]}}
+    after-one-alike: {body: {messages: [{role: user, content: [{$use: lead-part}, {$image: {size: {$use: size}}}, {$use: image}]}]}}
     earlier-turn: {body: {messages: [{role: user, content: [{$use: lead-part}, {$use: image}]}, {$use: reply}, {role: user, content: [{$use: lead-part}, {$use: other}]}]}}
     later-turn: {body: {messages: [{role: user, content: [{$use: lead-part}, {$use: other}]}, {$use: reply}, {role: user, content: [{$use: lead-part}, {$use: image}]}]}}
     beside-tools: {body: {$use: image-turn, tools: [{$use: tool}]}}

@@ -66,6 +66,15 @@
     body: {model: {$use: model}, messages: [{$use: question}]}
     error: unknown-model
 
+- id: unknown-for-its-spaces
+  rule: models.unknown
+  level: should
+  models: one
+  pattern: refused
+  let:
+    body: {model: {$join: [" ", {$model: published}, " "]}, messages: [{$use: question}]}
+    error: unknown-model
+
 - id: unknown-with-text
   rule: models.unknown
   endpoint: tokenize

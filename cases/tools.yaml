@@ -133,6 +133,25 @@
     second-result: {calls: [{$use: other-call}, {$use: call}], first: {$use: other-result}, second: {$use: long-result}}
   let: *long-parts
 
+- id: result-parts
+  rule: tools.history
+  pattern: counts-once
+  each:
+    first: {parts: [{$use: part}, {$use: lead-part}]}
+    last: {parts: [{$use: lead-part}, {$use: part}]}
+  let: {body: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: {$use: parts}}]}}
+
+- id: result-among-blocks
+  rule: tools.history
+  endpoint: count_tokens
+  pattern: counts-once
+  may_refuse: true
+  each:
+    failed: {blocks: [{$use: tool-result, is_error: true, content: {$use: passage}}]}
+    before-text: {blocks: [{$use: tool-result, content: {$use: passage}}, {$use: lead-part}]}
+    text-after-it: {blocks: [{$use: tool-result}, {$use: part}]}
+  let: {body: {tools: [{$use: anthropic-tool}], messages: [{$use: question}, {$use: using}, {role: user, content: {$use: blocks}}]}}
+
 - id: call-name
   rule: tools.history
   let:

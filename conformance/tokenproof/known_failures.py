@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from .files import read_bytes, read_yaml, write_atomically
+from .files import read_bytes, write_atomically
 from .plan import Check
 from .report.model import Finding
 from .spec.api import matches
+from .yaml_files import read_yaml
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) 
             failed[check.case.id][check.id] = finding
     entries = dict.fromkeys(by_rule.values())
     for check in checks:
-        if (finding := failed[check.case.id].get(check.id)) and finding.rule not in by_rule:
+        if check.id in failed[check.case.id] and check.case.rule not in by_rule:
+            finding = failed[check.case.id][check.id]
             siblings = [other for other in checks if other.case is check.case]
             for endpoint, model in ("", ""), (check.endpoint, ""), (check.endpoint, check.model):
                 entry = Entry(f"{finding.rule}: {finding.summary}", case=check.case.id, endpoint=endpoint, model=model)
@@ -70,7 +73,7 @@ def write_entries(path: Path, dropped: list[int], added: list[Entry]) -> None:
     editor = YAML()
     editor.width = 4096
     editor.indent(sequence=4, offset=2)
-    document = editor.load(read_bytes(path, 8 << 20)) if path.exists() else {"version": 1, "known_failures": []}
+    document: Any = editor.load(read_bytes(path, 8 << 20)) if path.exists() else {"version": 1, "known_failures": []}
     entries = document["known_failures"] = document["known_failures"] or []
     for index in sorted(dropped, reverse=True):
         del entries[index]

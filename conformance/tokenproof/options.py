@@ -14,22 +14,34 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "models": ("--model", _many("ID", "a model, in place of the default ones")),
     "tokenizers": ("--tokenizer", _many("ID=SOURCE", "the model's files: a folder, or a hub repo[@revision]")),
     "exact": ("--exact", {"action": "store_true", "help": "check exact counts, from the pinned files of the twelve"}),
-    "level": ("--level", {"choices": ["must", "should"], "type": str.lower, "help": "what fails the run (default: must)"}),
+    "level": (
+        "--level",
+        {"choices": ["must", "should"], "type": str.lower, "help": "what fails the run (default: must)"},
+    ),
     "require": ("--require", _many("GLOB", "these rules fail the run unless fully checked")),
     "rules": ("--rule", _many("GLOB", "check only these rules")),
     "profile": ("--profile", {"metavar": "NAME", "help": "full (default), anthropic, or a profile's file"}),
     "known_failures": ("--known-failures", {"metavar": "FILE", "help": "failures that do not fail the run"}),
-    "write_known_failures": ("--write-known-failures", {"metavar": "FILE", "help": "write or update that file from this run"}),
+    "write_known_failures": (
+        "--write-known-failures",
+        {"metavar": "FILE", "help": "write or update that file from this run"},
+    ),
     "baseline": ("--baseline", {"metavar": "FILE", "help": "fail on any count that moved since this snapshot"}),
     "corpus": ("--corpus", _many("PATH", "your own texts and requests: a file, a folder or JSON Lines")),
     "paid": ("--paid", {"action": "store_true", "help": "compare counts with billed usage; makes real, paid requests"}),
     "reports": ("--report", _many("FILE", "write a report: .json, .md or .html")),
     "cases": ("--cases", _many("DIR", "also run the case files in this folder")),
-    "unavailable_model": ("--unavailable-model", {"metavar": "ID", "help": "a model known to be down, to check its 503"}),
-    "examples": ("--examples", {"type": int, "metavar": "N", "help": "generated cases for each property (default: 20)"}),
+    "unavailable_model": (
+        "--unavailable-model",
+        {"metavar": "ID", "help": "a model known to be down, to check its 503"},
+    ),
+    "examples": (
+        "--examples",
+        {"type": int, "metavar": "N", "help": "generated cases for each property (default: 20)"},
+    ),
     "seed": ("--seed", {"type": int, "metavar": "N", "help": "seed of the generated cases (default: 0)"}),
     "config": ("--config", {"metavar": "FILE", "help": "a YAML file of settings; options win over it"}),
-}  # fmt: skip
+}
 
 
 def declare(add: Callable[..., Any], names: Iterable[str] = OPTIONS) -> None:

@@ -71,7 +71,7 @@ def make_plan(settings: Settings) -> Plan:
         if not plan.in_profile(case.rule) or set(case.tags) & set(profile.without_tags):
             continue
         own = [""] if case.models == "one" or case.property else models
-        if case.procedure == "baseline":  # a model that only one side has is a finding
+        if case.rule == BASELINE_RULE:  # a model that only one side has is a finding
             own = list({model.lower(): model for model in (*baseline_models, *models)}.values())
         endpoints = [endpoint for endpoint in case.endpoints() if not endpoint or endpoint in profile.endpoints]
         plan.checks.extend(Check(case, endpoint, model) for endpoint in endpoints for model in own)

@@ -1,4 +1,4 @@
-"""The pytest plugin: options and collection. Loaded with -p, never by an entry point, so other projects are untouched."""
+"""The pytest plugin: options and collection. It has no entry point, so other projects' runs are untouched."""
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator
@@ -74,7 +74,7 @@ class CheckItem(pytest.Item):
     result: Result | None = None
 
     def runtest(self) -> None:
-        """Only gets the result. Its weight depends on the other results, so the controller's Output sets the outcome."""
+        """Only gets the result. Output, which sees all results, sets the outcome."""
         self.result = self.config.stash[_SUITE].result_of(self.check)
 
     def reportinfo(self) -> tuple[Path, int, str]:

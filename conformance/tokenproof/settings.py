@@ -95,7 +95,7 @@ def _id_and_source(pair: str) -> tuple[str, str]:
 
 
 def _read_config(path: Path) -> dict[str, Any]:
-    from .files import read_yaml
+    from .yaml_files import read_yaml
 
     document = read_yaml(path, "config")
 

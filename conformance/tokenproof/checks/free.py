@@ -66,7 +66,7 @@ def no_charge(attempt: Attempt) -> None:
 def _reader(account: Target, request: Request, field: str) -> Callable[[], tuple[Any, Exchange]]:
     def read() -> tuple[Any, Exchange]:
         exchange = account.send(request)
-        value = exchange.answer.text if exchange.answer.json is None else exchange.answer.json
+        value: Any = exchange.answer.text if exchange.answer.json is None else exchange.answer.json
         if exchange.answer.status != 200:
             raise NotChecked(f"the balance URL answers {describe(account, exchange.answer)}")
         try:

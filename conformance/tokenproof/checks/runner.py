@@ -28,6 +28,7 @@ PROCEDURES = {
     "exact-texts": "checks.exact:texts",
     "exact-chats": "checks.exact:chats",
     "baseline": "checks.baseline:unchanged",
+    "baseline-complete": "checks.baseline:complete",
 }
 
 

@@ -1,6 +1,7 @@
 """What the checks of one run share."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from ..http.preflight import preflight
 from ..http.target import Target
 from ..once import Once
 from ..plan import Check, Plan
-from ..report.model import Finding
+from ..report.model import Evidence, Finding
 from ..spec.api import rules
 from ..spec.cases import Case
 from ..spec.trial import Trial, expand, model_forms
@@ -72,12 +73,14 @@ class Attempt:
     def with_case(self, case: Case, model: str) -> "Attempt":
         return Attempt(self.session, replace(self.check, case=case), model)
 
-    def fail(self, summary: str, expected: str = "", actual: str = "", *details: Any, **more: Any) -> None:
+    def fail(
+        self, summary: str, expected: str = "", actual: str = "", proof: Sequence[Evidence] = (), **more: Any
+    ) -> None:
         """A finding under the case's own rule."""
         lowered = self.case.level or (
             "should" if rules()[self.case.rule].should_on == self.check.endpoint != "" else ""
         )
-        self.findings.append(Finding(self.case.rule, summary, expected, actual, *details, level=lowered, **more))
+        self.findings.append(Finding(self.case.rule, summary, expected, actual, list(proof), level=lowered, **more))
 
     def trial(self, **let: Any) -> Trial:
         forms = model_forms(self.model, self._other_model, self._unavailable_model)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from tokenproof_reference.conversation import Conversation, texts_of
+from tokenproof_reference.conversation import Conversation, Prompt, Segment, texts_of
 from tokenproof_reference.layouts.sandbox import to_json
 from tokenproof_reference.model import Model
 
@@ -51,11 +51,14 @@ def causes(
     if bare_text:
         yield Cause("a text is laid out as a chat", replace(flow, edit_input=_as_user_turn), as_sent)
     else:
+        yield Cause(
+            "the prompt is encoded as one string, not segment by segment", replace(flow, edit_prompt=_as_one_string)
+        )
         for says, (rule, change) in _CONVERSATION_EDITS.items():
             yield Cause(says, replace(flow, edit_input=partial(_edit_conversation, change)), rule)
         for says, style in _JSON_STYLES.items():
             for place, values in _JSON_PLACES.items():
-                yield Cause(says.format(place), replace(flow, edit_segment=partial(_restyle, style, values)))
+                yield Cause(says.format(place), replace(flow, edit_prompt=partial(_restyle, style, values)))
     yield Cause("the tokenizer's normaliser is skipped", replace(flow, model=unnormalised()), "count.own-tokenizer")
 
 
@@ -88,6 +91,7 @@ _TEXT_EDITS: dict[str, Callable[[str], str]] = {
     "whitespace before a text is trimmed": str.lstrip,
     "runs of whitespace are collapsed": partial(re.compile(r"\s+").sub, " "),
     "CRLF is turned into LF": lambda text: text.replace("\r\n", "\n"),
+    "a space is put before a text": lambda text: text and f" {text}",
     "text is put in lower case": str.lower,
     **{
         f"text is normalised to {form}": partial(unicodedata.normalize, form) for form in ("NFC", "NFKC", "NFD", "NFKD")
@@ -180,16 +184,18 @@ def _escaping(characters: str, dump: Callable[..., str] = to_json) -> Callable[.
     return lambda value, **style: dump(value, **style).translate(escapes)
 
 
+def _styled(**changes: Any) -> Callable[..., str]:
+    return lambda value, **style: to_json(value, **{**style, **changes})
+
+
 _JSON_STYLES: dict[str, Callable[..., str]] = {
     "non-ASCII in {} is escaped": json.dumps,
     "HTML characters in {} are escaped": _escaping("<>&"),
     "HTML characters and apostrophes in {} are escaped": _escaping("<>&'"),
     "non-ASCII and HTML characters in {} are escaped, as by Jinja's own tojson": _escaping("<>&'", json.dumps),
     "slashes in {} are escaped": _escaping("/"),
-    "the JSON of {} is packed, without spaces": lambda value, **style: to_json(
-        value, **style | {"separators": (",", ":")}
-    ),
-    "the JSON of {} is indented": lambda value, **style: to_json(value, **style | {"indent": 2}),
+    "the JSON of {} is packed, without spaces": _styled(separators=(",", ":")),
+    "the JSON of {} is indented": _styled(indent=2),
 }
 _JSON_PLACES: dict[str, Callable[[Conversation], list[Any]]] = {
     "tools and calls": lambda chat: [chat.tools, *functions_called(chat)],
@@ -199,14 +205,22 @@ _JSON_PLACES: dict[str, Callable[[Conversation], list[Any]]] = {
 _TEMPLATE_STYLES: list[Json] = [{}, {"separators": (",", ":")}, {"separators": (",", ":"), "sort_keys": True}]
 
 
-def _restyle(style: Callable[..., str], values: Callable[[Conversation], list[Any]], text: str, counted: Any) -> str:
+def _restyle(
+    style: Callable[..., str], values: Callable[[Conversation], list[Any]], prompt: Prompt, counted: Any
+) -> Prompt:
     """Rewrites the largest pieces of JSON that the template printed."""
     pending = values(counted) if isinstance(counted, Conversation) else []
+    whole = _as_one_string(prompt, counted)[0].text
     while pending:
         value = pending.pop()
-        printed = next((own for own in _TEMPLATE_STYLES if to_json(value, **own) in text), None)
+        printed = next((own for own in _TEMPLATE_STYLES if to_json(value, **own) in whole), None)
         if printed is not None:
-            text = text.replace(to_json(value, **printed), style(value, **printed))
+            old, new = to_json(value, **printed), style(value, **printed)
+            prompt = [Segment(text.replace(old, new), plain) for text, plain in prompt]
         elif isinstance(value, dict | list):
             pending += value.values() if isinstance(value, dict) else value
-    return text
+    return prompt
+
+
+def _as_one_string(prompt: Prompt, _: Any) -> Prompt:
+    return [Segment("".join(text for text, _ in prompt))]

@@ -62,7 +62,7 @@ class Flow:
     reading: Reading = field(default_factory=Reading)
     edit_input: Callable[[Any, Request], Any] = _unchanged
     """Takes and gives a text or a Conversation."""
-    edit_segment: Callable[[str, Any], str] = _unchanged
+    edit_prompt: Callable[[Prompt, Any], Prompt] = _unchanged
     edit_count: Callable[[int], int] = _unchanged
 
     def count(self, request: Request) -> int | None:
@@ -82,7 +82,7 @@ class Flow:
             prompt = [Segment(counted, self.reading.plain_text)]
         else:
             prompt = self._prompt(counted, request)
-        return counted, [Segment(self.edit_segment(text, counted), plain) for text, plain in prompt]
+        return counted, self.edit_prompt(prompt, counted)
 
     def determines(self, request: Request) -> bool:
         if request.value is None or not has_only_known_parts(request.endpoint, request.value):

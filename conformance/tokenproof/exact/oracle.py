@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import structs
+
 from tokenproof_reference import LoadError
 from tokenproof_reference.files import locate
 from tokenproof_reference.loading import load_model, read_config, read_definition
@@ -12,7 +14,7 @@ from tokenproof_reference.model import Model
 from tokenproof_reference.registry import DEMOS, PINS
 from tokenproof_reference.vocabulary import compile_tokenizer
 
-from ..errors import SetupError
+from ..errors import SetupError, as_setup_error
 from ..http.evidence import evidence
 from ..http.exchange import Exchange, Request
 from ..http.target import Target
@@ -45,7 +47,7 @@ class Survey:
 
 class Oracle:
     def __init__(self, model: Model, source: str | None, target: Target, all_models: list[Model]) -> None:
-        self.model, self._source, self._target = model, source, target
+        self.model, self.source, self._target = model, source, target
         self._others = [other for other in all_models if other is not model]
         self.points = open_points(target.settings, model.id)
         self._bare = Flow(replace(model, options=stated_options(target.settings, model.id)))
@@ -124,10 +126,13 @@ class Oracle:
         samples = sorted(survey.counted(kind), key=lambda exchange: len(exchange.request.body))
         if not (wrong := [exchange for exchange in samples if misses(survey.flow, exchange)]):
             return None
+        partial: tuple[int, Cause] | None = None
         for cause in causes(self._bare, wrong, self._others, lambda: self._unnormalised):
-            flow = under(cause.flow, self.points, calibrate(cause.flow, self.points, survey.probes, []))
-            if not any(flow.count(e.request) != e.count for e in (*wrong, *samples) if flow.determines(e.request)):
+            explained = self._explained(cause, survey, samples, wrong)
+            if explained == len(wrong):
                 return self._finding(kind, survey.flow, wrong, cause)
+            if explained > (partial[0] if partial else len(wrong) / 2):
+                partial = explained, cause
         anagrams = [survey.samples[kind].get(name) for name in _ANAGRAMS[kind]]
         if all(anagrams) and len({e.count for e in anagrams if e}) < len(
             {survey.flow.count(e.request) for e in anagrams if e}
@@ -136,7 +141,28 @@ class Oracle:
                 "the count is an estimate: it stays the same when letters are shuffled", self._bare, RULES["texts"]
             )
             return self._finding(kind, survey.flow, wrong, estimate)
+        if partial:
+            finding = self._finding(kind, survey.flow, wrong, partial[1])
+            return structs.replace(
+                finding, detail=f"This explains {partial[0]} of the {len(wrong)} differing counts.\n{finding.detail}"
+            )
         return self._finding(kind, survey.flow, wrong, None)
+
+    def _explained(self, cause: Cause, survey: Survey, samples: list[Exchange], wrong: list[Exchange]) -> int:
+        """How many wrong counts the cause accounts for; none if it would make a right one wrong."""
+        flow = under(cause.flow, self.points, survey.taken)
+        if all(flow.count(e.request) == survey.flow.count(e.request) for e in wrong):
+            return 0
+        # The mistake may have hidden the target's readings from the probes.
+        if any(flow.count(e.request) != survey.flow.count(e.request) for e in survey.probes.values()):
+            flow = under(cause.flow, self.points, calibrate(cause.flow, self.points, survey.probes, []))
+        unexplained = 0
+        for exchange in samples:
+            if flow.determines(exchange.request) and flow.count(exchange.request) != exchange.count:
+                unexplained += 1
+                if exchange not in wrong or unexplained > len(wrong) / 2:
+                    return 0
+        return len(wrong) - unexplained
 
     def _finding(self, kind: str, flow: Flow, wrong: list[Exchange], cause: Cause | None) -> Finding:
         smallest = wrong[0]
@@ -148,7 +174,7 @@ class Oracle:
             f"The smallest differing request{f' of {len(wrong)}' * (len(wrong) > 1)} should be counted as:",
             f"  {excerpt(prompt, 1500)}",
         ]
-        if self._source is None:
+        if self.source is None:
             lines.append(f"The pinned files of {self.model.id} were verified {PINS[self.model.id].verified}.")
         return Finding(
             RULES[kind],
@@ -163,7 +189,7 @@ class Oracle:
 
     @cached_property
     def _unnormalised(self) -> Model:
-        folder = locate(self._source or PINS[self.model.id])
+        folder = locate(self.source or PINS[self.model.id])
         definition = json.loads(read_definition(folder))
         if not definition.get("normalizer") or definition["normalizer"].get("normalizers") == []:
             return self._bare.model
@@ -181,9 +207,6 @@ def load_oracles(plan: Plan, target: Target) -> dict[str, Oracle]:
             raise SetupError(
                 f"--exact knows no files for {printable(model)}: give --tokenizer {printable(model)}=SOURCE"
             )
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            models = list(pool.map(load_model, sources, sources.values()))
-    except LoadError as error:
-        raise SetupError(printable(str(error))) from None
+    with as_setup_error(LoadError), ThreadPoolExecutor(4) as pool:
+        models = list(pool.map(load_model, sources, sources.values()))
     return {model.id: Oracle(model, sources[model.id], target, models) for model in models}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 from ..errors import SetupError
 from ..http.exchange import Exchange
@@ -68,29 +69,30 @@ def under(flow: Flow, open_: list[Point], taken: dict[str, str]) -> Flow:
 
 
 def misses(flow: Flow, exchange: Exchange) -> bool:
-    return flow.determines(exchange.request) and flow.count(exchange.request) not in (None, exchange.count)
+    return flow.count(exchange.request) not in (None, exchange.count) and flow.determines(exchange.request)
 
 
 def calibrate(flow: Flow, open_: list[Point], probes: dict[str, Exchange], samples: list[Exchange]) -> dict[str, str]:
     """The reading of each point. Where several give the probe's answer, the samples decide among them."""
     taken = {point.name: point.usual for point in open_}
-    for position, point in enumerate(open_):
-        if point.name not in probes:
-            if point.name == "last-assistant" and "other" in point.readings:  # the target refused the probe
-                taken[point.name] = "other"
+    for point in open_:
+        if (probe := probes.get(point.name)) is None:
             continue
         # Two points may share a probe, which then needs the right reading of both.
-        partner = next((other for other in open_[position + 1 :] if other.probe.input == point.probe.input), None)
-        options = [
-            {point.name: name, **({partner.name: second} if partner else {})}
-            for name in point.readings
-            for second in (partner.readings if partner else [""])
+        sharing = [other for other in open_ if other.probe.input == point.probe.input]
+        if point is not sharing[0]:
+            continue
+        choices = [
+            dict(zip((p.name for p in sharing), names, strict=True))
+            for names in product(*(p.readings for p in sharing))
         ]
-        flows = [(option, under(flow, open_, taken | option)) for option in options]
-        fitting = [(option, f) for option, f in flows if not misses(f, probes[point.name])]
-        # A reading that skips fits anything, so it is the last resort.
-        fitting = [pair for pair in fitting if "skips" not in point.readings[pair[0][point.name]]] or fitting
-        if len(fitting) > 1 and any(misses(fitting[0][1], sample) for sample in samples):
-            fitting.sort(key=lambda pair: sum(misses(pair[1], sample) for sample in samples))
-        taken |= fitting[0][0] if fitting else {}
+        flows = ((choice, under(flow, open_, taken | choice)) for choice in choices)
+        fitting = ((choice, candidate) for choice, candidate in flows if not misses(candidate, probe))
+        if (best := next(fitting, None)) is None:
+            continue
+        if suspects := [sample for sample in samples if misses(best[1], sample)]:
+            # A reading that skips fits anything, so it stays the last resort.
+            rivals = [best, *(pair for pair in fitting if "skips" not in point.readings[pair[0][point.name]])]
+            best = min(rivals, key=lambda pair: sum(misses(pair[1], s) for s in suspects)) if len(rivals) > 1 else best
+        taken |= best[0]
     return taken

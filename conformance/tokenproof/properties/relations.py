@@ -12,6 +12,7 @@ from ..spec.translate import to_messages_format
 from .strategies import any_text, conversations, images, json_values, settled_text, tools, words
 
 _PASSAGE = {"$words": 220}
+_NO_CONTENT: list[Json] = [{"content": ""}, {"content": []}, {"content": None}, {}]
 
 
 def _alike(plain: Json, variant: Json) -> Json:
@@ -37,7 +38,8 @@ def _native(body: Json, endpoint: str) -> Json:
 
 
 def _one_of(draw: st.DrawFn, body: Json, *roles: str) -> Json:
-    return draw(st.sampled_from([m for m in body["messages"] if m["role"] in roles and m["content"]]))
+    messages: list[Json] = [m for m in body["messages"] if m["role"] in roles and m["content"]]
+    return draw(st.sampled_from(messages))
 
 
 def precedence(draw: st.DrawFn, endpoint: str) -> Json:
@@ -66,7 +68,7 @@ def empty_adds_nothing(draw: st.DrawFn, endpoint: str) -> Json:
     body = draw(conversations())
     messages = list(body["messages"])
     for _ in range(draw(st.integers(1, 3))):
-        empty = draw(st.sampled_from([{"content": ""}, {"content": []}, {"content": None}, {}]))
+        empty = draw(st.sampled_from(_NO_CONTENT))
         places = [at for at, message in enumerate(messages) if message["role"] not in ("system", "tool")]
         role = draw(st.sampled_from(["user", "assistant"]))
         messages.insert(draw(st.sampled_from([*places, len(messages)])), {"role": role, **empty})

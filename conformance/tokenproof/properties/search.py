@@ -27,7 +27,7 @@ MAX_SHRINK_REQUESTS = 300
 _HOME = tempfile.TemporaryDirectory()
 set_hypothesis_home_dir(_HOME.name)
 # Hypothesis also draws the constants of whichever modules are loaded by then. A seed must mean the same everywhere.
-providers._get_local_constants = lambda: providers._local_constants  # type: ignore[no-untyped-call]
+providers._get_local_constants = lambda: providers._local_constants
 
 
 class _Failed(Exception):
@@ -121,4 +121,5 @@ def _as_yaml(attempt: Attempt, drawn: Json, model: str) -> str:
     case = attempt.case
     kept = {"id": f"{case.id.rpartition('/')[2]}-found", "rule": case.rule, "endpoint": case.endpoint, **drawn}
     text = yaml.dump([kept], Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=110)
-    return f"# Found on {model} with --seed={attempt.session.settings.seed}. Keep it in a folder for --cases.\n{text}".rstrip()
+    origin = f"# Found on {model} with --seed={attempt.session.settings.seed}."
+    return f"{origin} Keep it in a folder for --cases.\n{text}".rstrip()

@@ -35,7 +35,8 @@ class Output:
     def pytest_report_header(self) -> list[str]:
         settings = self._plan.settings
         return [
-            f"tokenproof {__version__}: {self._target}, profile {settings.profile}, level {settings.level}, seed {settings.seed}",
+            f"tokenproof {__version__}: {self._target}",
+            f"profile {settings.profile}, level {settings.level}, seed {settings.seed}",
             f"models: {printable(some(self._plan.models))}",
         ]
 

@@ -44,10 +44,14 @@ def problem_lines(report: Report, verbose: bool) -> Iterator[Line]:
             yield f"Also under {brief[0].finding.rule} (-v or a report shows each in full):", "yellow"
             for problem in brief[:LISTED_PER_RULE]:
                 yield (
-                    f"  {printable(problem.checks[0])}: expected {problem.finding.expected}; got {problem.finding.actual[:90]}",
+                    f"  {printable(problem.checks[0])}: {_in_brief(problem.finding)}",
                     "",
                 )
             yield f"  and {len(brief) - LISTED_PER_RULE} more\n" if len(brief) > LISTED_PER_RULE else "", ""
+
+
+def _in_brief(finding: Finding) -> str:
+    return printable(f"expected {finding.expected}; got {finding.actual[:90]}" if finding.expected else finding.summary)
 
 
 def seen_in(problem: Problem) -> str:

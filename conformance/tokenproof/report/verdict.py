@@ -40,7 +40,7 @@ def conclude(ledger: Ledger, target: str, stopped_early: bool = False) -> Report
         word = "NOTHING WAS CHECKED" if nothing else "STOPPED EARLY"
     else:
         word = "NO NEW FAILURE" if tally["known failure"] else "NOTHING BROKEN"
-    statuses = (*SEVERITIES, "passed", "partly checked", "not checked", "not applicable")
+    statuses: tuple[RuleStatus, ...] = (*SEVERITIES, "passed", "partly checked", "not checked", "not applicable")
     counts = ", ".join(f"{tally[status]} {status}" for status in statuses if tally[status])
     return Report(
         version=REPORT_VERSION,

@@ -28,7 +28,7 @@ def as_markdown(report: Report) -> str:
 
     lines = [f"## tokenproof: {inline(report.verdict)}", ""]
     lines += [
-        f"{inline(report.target)}, profile {inline(report.profile)}, version {report.suite_version}, seed {report.seed}",
+        f"{inline(report.target)}, profile {inline(report.profile)}, v{report.suite_version}, seed {report.seed}",
         "",
     ]
     lines += ["| Rule | Level | Status | Reason |", "|---|---|---|---|"]

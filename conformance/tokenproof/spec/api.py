@@ -9,9 +9,10 @@ from typing import Any
 import msgspec
 
 from ..errors import SetupError
-from ..files import read_yaml, shown
+from ..files import shown
 from ..schemas import CASES
 from ..text import printable
+from ..yaml_files import read_yaml
 
 BASELINE_RULE = "baseline.unchanged"
 

@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import SetupError
-from ..files import read_yaml, shown
+from ..files import shown
 from ..schemas import CASES, Json
 from ..text import printable, suggestion
+from ..yaml_files import read_yaml
 from .api import rules, shared
 
 

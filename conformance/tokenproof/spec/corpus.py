@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..files import read_yaml
 from ..http.exchange import Request
 from ..schemas import CASES, Json
+from ..yaml_files import read_yaml
 from .recipes import Expander
 from .translate import to_messages_format
 

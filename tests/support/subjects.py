@@ -1,0 +1,30 @@
+"""The suite against the broken and the correct servers of tests/servers."""
+
+from servers import kit
+from tokenproof.http import pacing
+from tokenproof_reference.server import serving
+
+from .suite import run_suite
+
+EXACT_RULES = ["count.own-tokenizer", "count.own-template"]
+
+
+def check(subject, monkeypatch, exact=False, **settings):
+    if "minute" in subject.needs:
+        monkeypatch.setattr(kit, "MINUTE", 3.0)
+        monkeypatch.setattr(pacing, "MINUTE", 3.0)
+    monkeypatch.setattr("tokenproof.http.target.PAID_A_MINUTE", 100_000)
+    monkeypatch.setattr("tokenproof.http.target.WAITS_AFTER_503", (0.01,) * 5)
+    with serving(subject.app()) as url:
+        url += getattr(subject, "prefix", "")
+        return run_suite(
+            target=url,
+            api_key=kit.KEY,
+            models=list(subject.models),
+            tokenizers={model: subject.sources()[model] for model in subject.models} if exact else {},
+            unavailable_model=kit.UNAVAILABLE,
+            level="should",
+            paid=True,
+            balance={"url": f"{url}/balance", "wait": 0.05},
+            **settings,
+        )
