@@ -1,5 +1,6 @@
 """The pytest plugin: options and collection. It has no entry point, so other projects' runs are untouched."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
@@ -126,6 +127,7 @@ class Suite:
             return (yield)
         with _as_usage_error():
             self._session = Session(self._plan)
+        gc.freeze()  # thousands of items stay for good, and Hypothesis collects garbage once a thread
         with self._session:
             if not hasattr(config, "workerinput"):  # a worker does not know which checks will be its own
                 self._ahead = perform_ahead(self._session, checks)

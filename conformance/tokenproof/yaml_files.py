@@ -34,7 +34,7 @@ class _Loader(yaml.CSafeLoader):
 for _tag in ("bool", "int", "float", "timestamp", "binary", "value", "merge"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.json_scalar)
 for _tag in ("set", "omap", "pairs"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda loader, node: loader.construct_undefined(node))
+    del _Loader.yaml_constructors[f"tag:yaml.org,2002:{_tag}"]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ NO_KEY = "no-key-was-given"
 KEY_HEADERS = ("authorization", "x-api-key")
 MERGED_BODY_BYTES = 16 << 10
 WAITS_AFTER_503 = (0.1, 0.4, 1.0, 2.5, 4.0)
-WAITS_AFTER_DROP = (0.0, 0.1, 0.4)
+WAITS_AFTER_DROP = (0.05, 0.15, 0.4)
 MAX_STALLS = 3
 PAID_A_MINUTE = 100
 
@@ -96,12 +96,12 @@ class Target:
             self._paid_pacer.wait()
             return Exchange(request, self.attempt(request))
         after_503, after_drop = iter(WAITS_AFTER_503 * request.waits_out_503), iter(WAITS_AFTER_DROP)
-        limited_since, unavailable = 0.0, None
+        limited_since, unavailable, pause = 0.0, None, 0.0
         while True:
             sent_at = self.pacer.wait()
             if given_up := self._given_up.get("") or self._given_up.get(request.endpoint):
                 raise given_up
-            exchange = Exchange(request, answer := self.attempt(request))
+            exchange = Exchange(request, answer := self.attempt(request, pause))
             if answer.status == 429:
                 self._meet_429(exchange, sent_at, limited_since)
                 limited_since = limited_since or time.monotonic()
@@ -110,6 +110,9 @@ class Target:
                 self._closing.wait(max(wait, min(answer.retry_after, 5)))
             elif answer.failure in ("dropped", "unreachable", "tls") and (wait := next(after_drop, None)) is not None:
                 self._closing.wait(wait)
+                pause = 0.05 * (
+                    len(request.body) > MERGED_BODY_BYTES
+                )  # lets an early 413 arrive before the body, and the reset that destroys it
             else:
                 break
         if answer.status == 200 and request.endpoint in COUNTING:
@@ -121,7 +124,7 @@ class Target:
             self._meet_failure(exchange)
         return exchange
 
-    def attempt(self, request: Request) -> Answer:
+    def attempt(self, request: Request, pause: float = 0) -> Answer:
         headers = {"user-agent": f"tokenproof/{__version__}", "accept-encoding": "gzip"}
         for name, value in self.headers_of(request).items():
             if "{key" in value:
@@ -132,7 +135,7 @@ class Target:
         # A megabyte earns more time, and so does a real reply.
         scale = 4 if request.endpoint in GENERATING else min(4, 1 + len(request.body) / 1_000_000)
         timeout = self.settings.timeout * scale
-        return self._connections.attempt(request.method, self.url_of(request), headers, request.body, timeout)
+        return self._connections.attempt(request.method, self.url_of(request), headers, request.body, timeout, pause)
 
     def _meet_429(self, exchange: Exchange, sent_at: float, limited_since: float) -> None:
         endpoint = exchange.request.endpoint

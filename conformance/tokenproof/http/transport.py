@@ -56,8 +56,13 @@ class Connections:
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def attempt(self, method: str, url: str, headers: dict[str, str], body: bytes, timeout: float) -> Answer:
-        content = _in_pieces(body) if len(body) > PIECE_BYTES or "transfer-encoding" in headers else body
+    def attempt(
+        self, method: str, url: str, headers: dict[str, str], body: bytes, timeout: float, pause: float = 0
+    ) -> Answer:
+        """`pause` comes between the headers and the body."""
+        content = (
+            _in_pieces(body, pause) if pause or len(body) > PIECE_BYTES or "transfer-encoding" in headers else body
+        )
         extensions = {"timeout": dict.fromkeys(("connect", "read", "write", "pool"), timeout)}
         request = httpx.Request(method, _parsed_url(url), headers=headers, content=content, extensions=extensions)
         connection = self._idle.get()
@@ -99,9 +104,8 @@ class Connections:
                     connection.close()
 
 
-def _in_pieces(body: bytes) -> Iterator[bytes]:
-    if len(body) > PIECE_BYTES:
-        time.sleep(0.05)  # lets an early 413 arrive before a reset can destroy it
+def _in_pieces(body: bytes, pause: float) -> Iterator[bytes]:
+    time.sleep(pause)
     for at in range(0, len(body), PIECE_BYTES):
         yield body[at : at + PIECE_BYTES]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ..schemas import Json
 from ..spec.corpus import expanded
 from ..spec.translate import to_messages_format
-from .strategies import any_text, conversations, images, json_values, settled_text, tools, words
+from .strategies import any_text, conversations, images, json_values, settled_text, text_of, tools, words
 
 _PASSAGE = {"$words": 220}
 _NO_CONTENT: list[Json] = [{"content": ""}, {"content": []}, {"content": None}, {}]
@@ -144,7 +144,7 @@ def ignored_fields(draw: st.DrawFn, endpoint: str) -> Json:
 
 def letter_case(draw: st.DrawFn, endpoint: str) -> Json:
     body = draw(conversations(with_tools=False))
-    return _alike(body, {"model": {"$model": draw(st.text("ul", min_size=1, max_size=8))}, **body})
+    return _alike(body, {"model": {"$model": draw(text_of("ul", min_size=1, max_size=8))}, **body})
 
 
 def formats_agree(draw: st.DrawFn, endpoint: str) -> Json:

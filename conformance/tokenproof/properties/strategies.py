@@ -23,10 +23,21 @@ _ALPHABETS = [
     "🌊🚢👍🏽\u200d❤\ufe0f",
 ]
 
-any_text = st.lists(st.text(max_size=20) | st.sampled_from(_SPELLINGS), max_size=5).map("".join)
-settled_text = st.lists(st.one_of([st.text(letters, max_size=16) for letters in _ALPHABETS]), max_size=4).map("".join)
+
+def text_of(letters: str, min_size: int = 0, max_size: int = 16) -> st.SearchStrategy[str]:
+    """Like st.text, which first spends seconds on tables of Unicode wherever it has no cache, as in CI."""
+    return st.binary(min_size=min_size, max_size=max_size).map(
+        lambda picks: "".join(letters[pick % len(letters)] for pick in picks)
+    )
+
+
+_code_points = st.one_of(st.integers(0, 0x24F), st.integers(0, 0xD7FF), st.integers(0xE000, 0x10FFFF))
+any_text = st.lists(_code_points.map(chr) | text_of(_ALPHABETS[0]) | st.sampled_from(_SPELLINGS), max_size=12).map(
+    "".join
+)
+settled_text = st.lists(st.one_of([text_of(letters) for letters in _ALPHABETS]), max_size=4).map("".join)
 words = settled_text.map(lambda text: text if text.strip() else f"{text}a")
-_names = st.text("abcdefghijklmnopqrstuvwxyz_", max_size=8).map("n{}".format)
+_names = text_of("abcdefghijklmnopqrstuvwxyz_", max_size=8).map("n{}".format)
 content = words | st.lists(words.map(lambda text: {"type": "text", "text": text}), min_size=1, max_size=3)
 
 _leaves = st.one_of(st.none(), st.booleans(), st.integers(-9999, 9999), settled_text)
