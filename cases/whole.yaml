@@ -62,18 +62,36 @@
     - adds: {from: ten, to: twenty, at_least: 50}
     - adds: {from: ten, to: megabytes, like: [ten, twenty], times: 6000}
 
+- id: past-a-million-tokens
+  rule: count.whole
+  says: No model's count stops at its context window. Letters and digits by turns are a token each.
+  tags: [large]
+  requests:
+    chat: {messages: [{role: user, content: {$repeat: {text: a7, times: 560000}}}]}
+  expect:
+    - count: {of: chat, at_least: 1100000}
+
+- id: text-past-a-million-tokens
+  rule: count.whole
+  endpoint: tokenize
+  tags: [large]
+  requests:
+    text: {text: {$repeat: {text: a7, times: 560000}}}
+  expect:
+    - count: {of: text, at_least: 1100000}
+
 - id: past-any-context-window
   rule: count.whole
-  says: After more than a million tokens, more still count, at the start and at the end.
+  says: After more than two million tokens, more still count, at the start and at the end.
   models: one
   tags: [large]
-  let: {bulk: {$repeat: {text: " a 7", times: 600000}}}
+  let: {bulk: {$repeat: {text: a7, times: 1100000}}}
   requests:
     bulk: {messages: [{role: user, content: {$use: bulk}}]}
     more-before: {messages: [{role: user, content: {$words: 900}}, {$use: reply}, {role: user, content: {$use: bulk}}]}
     more-after: {messages: [{role: user, content: {$join: [{$use: bulk}, {$words: 900}]}}]}
   expect:
-    - count: {of: bulk, at_least: 1200000}
+    - count: {of: bulk, at_least: 2150000}
     - adds: {from: bulk, to: more-before, at_least: 450}
     - adds: {from: bulk, to: more-after, at_least: 450}
 

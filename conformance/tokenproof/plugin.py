@@ -62,7 +62,9 @@ class CaseFile(pytest.File):
 
     def collect(self) -> Iterator["CheckItem"]:
         for check in self.checks:
-            item = CheckItem.from_parent(self, name=check.id.partition("/")[2])
+            name = check.id.partition("/")[2]
+            # Given as text, the id is parsed as --lf parses the ids that it has stored.
+            item = CheckItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
             item.check = check
             item.extra_keyword_matches.add(check.case.rule)
             for marker in check.case.tags + ["generated"] * bool(check.case.property):

@@ -56,4 +56,7 @@ def violation(name: str, value: Any) -> Violation | None:
             key = next(key for key in error.instance if key not in known)
             return Violation((*error.absolute_path, key), f"unknown key{suggestion(key, known)}")
     error = best_match(errors)
-    return Violation(tuple(error.absolute_path), excerpt(error.message, 200))
+    place, message = tuple(error.absolute_path), error.message
+    if name == "config" and (not place or {"api_key", "headers"} & set(place)):
+        message = message.replace(repr(error.instance), "the value")
+    return Violation(place, excerpt(message, 200))

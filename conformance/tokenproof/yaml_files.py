@@ -53,7 +53,6 @@ def read_yaml(path: Path, schema: str | None = None) -> Document:
     content = read_bytes(path, MAX_BYTES)
     lines: dict[Place, int] = {}
     try:
-        _check_depth(content)
         loader = _Loader(content)
         root = loader.get_single_node()
         if root is not None:
@@ -75,15 +74,6 @@ def read_yaml(path: Path, schema: str | None = None) -> Document:
 
 def _refuse(problem: str, mark: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
-
-
-def _check_depth(content: bytes) -> None:
-    """libyaml builds nodes by recursion in C, where too deep a file ends the process."""
-    depth = 0
-    for event in yaml.parse(content, _Loader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise _refuse(f"nested deeper than {MAX_DEPTH} levels", event.start_mark)
 
 
 def _note_lines(node: yaml.Node, place: Place, lines: dict[Place, int]) -> None:

@@ -23,17 +23,10 @@ def texts(attempt: Attempt) -> None:
 def chats(attempt: Attempt) -> None:
     oracle = _oracle(attempt, needs_template=True)
     _compare(attempt, oracle, "chats")
-    taken = oracle.survey(attempt.check.endpoint).taken
-    own = [f"{point.name}: {taken[point.name]}" for point in oracle.points if _is_own(point.name, taken[point.name])]
     if not attempt.findings:
-        choice = ", ".join(own) + "; otherwise the reference's" if own else "the reference's"
-        attempt.notes.append(f"readings of {attempt.model} on {attempt.check.endpoint}: {choice}")
-
-
-def _is_own(point: str, reading: str) -> bool:
-    from ..exact.readings import points
-
-    return reading != points()[point].usual
+        own = ", ".join(f"{point}: {name}" for point, name in oracle.unusual_readings(attempt.check.endpoint).items())
+        usual = "readings of the open points: the reference's, where no other is named"
+        attempt.notes += [usual, *[f"readings of {attempt.model} on {attempt.check.endpoint}: {own}"] * bool(own)]
 
 
 def _oracle(attempt: Attempt, needs_template: bool) -> "Oracle":

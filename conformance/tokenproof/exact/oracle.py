@@ -25,7 +25,7 @@ from ..spec.corpus import Probe, about, corpus
 from ..text import excerpt, printable
 from .causes import Cause, causes
 from .flow import Flow, parsed
-from .readings import calibrate, misses, open_points, stated_options, under
+from .readings import calibrate, misses, open_points, points, stated_options, under
 
 RULES = {"texts": "count.own-tokenizer", "chats": "count.own-template"}
 _ANAGRAMS = {"texts": ("anagrams/in-order", "anagrams/scrambled"), "chats": ("plain/in-order", "plain/scrambled")}
@@ -73,6 +73,9 @@ class Oracle:
 
     def survey(self, endpoint: str) -> Survey:
         return self._surveys(endpoint, lambda: self._survey(endpoint))
+
+    def unusual_readings(self, endpoint: str) -> dict[str, str]:
+        return {point: name for point, name in self.survey(endpoint).taken.items() if name != points()[point].usual}
 
     def mismatch(self, endpoint: str, kind: str) -> Finding | None:
         """What is wrong with the counts of the corpus."""

@@ -27,9 +27,15 @@ def conclude(ledger: Ledger, target: str, stopped_early: bool = False) -> Report
         if matches(rule.id, settings.require) and rule.status in ("not checked", "partly checked"):
             ledger.add_own_problem(f"{rule.id} is required, but {rule.status}: {rule.reason}")
     order = {rule: position for position, rule in enumerate(rules())}
+    positions = {check: position for position, check in enumerate(ledger.checks)}
     problems = sorted(
         ledger.problems.values(),
-        key=lambda p: (SEVERITIES.index(p.status), not p.finding.blocks, order.get(p.finding.rule, len(order))),
+        key=lambda p: (
+            SEVERITIES.index(p.status),
+            not p.finding.blocks,
+            order.get(p.finding.rule, len(order)),
+            min(map(positions.__getitem__, p.checks), default=0),
+        ),
     )
     tally = Counter(rule.status for rule in rule_reports if plan.in_profile(rule.id))
     failed = any(problem.status == "broken" for problem in problems)
@@ -65,7 +71,7 @@ def _rule_reports(ledger: Ledger, why_not_run: str) -> list[RuleReport]:
     for check in plan.checks:
         checks[check.case.rule].append(check)
     found: dict[str, list[tuple[str, Severity, str]]] = defaultdict(list)
-    for check, finding, severity in ledger.weighed:
+    for check, finding, severity in sorted(ledger.weighed, key=lambda weighed: weighed[0].id):  # xdist has no order
         for name in {finding.rule, finding.also_breaks}:
             found[name].append((check.model, severity, finding.summary))
 
