@@ -102,7 +102,6 @@
     sdk-2: {http: {headers: {$use: sdk, authorization: "Bearer {key}"}}}
     curl: {http: {headers: {x-api-key: "{key}", anthropic-version: null}}}
     both-key-headers: {http: {headers: {x-api-key: "{key}", authorization: "Bearer {key}"}}}
-    chunked: {http: {chunked: true}}
   let:
     sdk: {anthropic-version: "2023-06-01", accept: application/json, x-stainless-lang: python, x-stainless-retry-count: "0"}
     plain: {$use: chat, system: Be brief.}

@@ -47,6 +47,18 @@
   each:
     system: {body: {messages: [{role: system, content: {$use: passage}}, {$use: question}]}}
     long-turn: {body: {$use: user-turn}, times: 2000}
+    description:
+      body:
+        tools: [{type: function, function: {name: tide_table, description: {$use: passage}, parameters: {$use: schema}}}]
+        messages: [{$use: question}]
+    arguments:
+      body:
+        $use: round
+        messages:
+          - {$use: question}
+          - {$use: calling, tool_calls: [{$use: call, function: {name: tide_table, arguments: {$json: {harbour: {$use: passage}}}}}]}
+          - {$use: result}
+    result: {body: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: {$use: passage}}]}}
     turn-beside-tools: {body: {tools: [{$use: tool}], messages: [{role: user, content: {$use: passage}}]}}
   let: {times: 3, sentence: " the people of the world have been waiting for something important"}
   requests: *anagrams

@@ -42,13 +42,10 @@
   each:
     description: {property: {type: string, description: {$use: passage}}}
     enum: {property: {type: string, enum: [none, {$use: passage}]}}
-    default: {property: {type: string, default: {$use: passage}}}
-    pattern: {property: {type: string, pattern: {$use: passage}}}
     nested: {property: {$use: bulk}}
     deeply-nested: {property: {$use: wrap, with: {inner: {$use: wrap, with: {inner: {$use: wrap, with: {inner: {$use: bulk}}}}}}}}
     items: {property: {type: array, items: {$use: bulk}}}
     anyOf: {property: {anyOf: [{type: string}, {$use: bulk}]}}
-    additionalProperties: {property: {type: object, additionalProperties: {$use: bulk}}}
     nullable: {property: {type: [string, "null"], description: {$use: passage}}}
     defs: {parameters: {type: object, properties: {it: {$ref: "#/$defs/It"}}, $defs: {It: {$use: bulk}}}}
     property-name: {parameters: {type: object, properties: {$keyed: {key: {$use: passage}, value: {type: string}}}}}
@@ -60,8 +57,20 @@
       tools: [{type: function, function: {name: pick, description: Picks one, parameters: {$use: parameters}}}]
       messages: [{$use: question}]
 
+# Other providers' prompts leave these keywords out by design.
+- id: schema-details
+  rule: tools.definitions
+  tags: [provider]
+  pattern: counts
+  each:
+    default: {property: {type: string, default: {$use: passage}}}
+    pattern: {property: {type: string, pattern: {$join: ["^", {$use: passage}, "$"]}}}
+    additionalProperties: {property: {type: object, additionalProperties: {$use: bulk}}}
+  let: *schema-under-test
+
 - id: schema-beyond-typescript
   rule: tools.definitions
+  tags: [provider]
   pattern: counts
   void_for: {Kimi-K2.6-W4A16-AUTOROUND-REAP: its TypeScript tool list has no place for this keyword}
   each:
@@ -73,6 +82,7 @@
 
 - id: no-tools
   rule: tools.definitions
+  level: should
   says: An empty list of tools adds nothing.
   pattern: same
   let:

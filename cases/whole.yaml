@@ -27,6 +27,12 @@
   requests: *growing
   expect: *in-proportion
 
+- id: end-of-a-long-turn
+  rule: count.whole
+  models: one
+  pattern: counts
+  let: {body: {messages: [{role: user, content: {$join: [{$words: 60000}, {$use: passage}]}}]}}
+
 - id: long-in-tools
   rule: count.whole
   models: one

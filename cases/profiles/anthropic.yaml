@@ -14,3 +14,5 @@ rules:
 endpoints: [count_tokens]
 without_tags: [provider, images, large]
 expects_the_twelve: false
+# Words must still count, and only once, but not to the token. Exact counts, if asked for, stay exact.
+allows_estimates: true

@@ -10,7 +10,7 @@ counts-once:
     long-user-turn: {$use: user-turn, with: {passage: {$words: 220}}}
   expect:
     - adds: {from: short, to: long, at_least: 100}
-    - adds: {from: short, to: long, like: [short-user-turn, long-user-turn]}
+    - adds: {from: short, to: long, like: [short-user-turn, long-user-turn], near_miss: count.own-tokenizer}
 
 # The `passage` inside `body` is counted. A template may print it more than once.
 counts:

@@ -48,7 +48,7 @@ def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) 
     by_rule: dict[str, Entry] = {}
     failed: dict[str, dict[str, Finding]] = defaultdict(dict)
     for check, finding in failures:
-        if finding.cause:
+        if finding.rule != check.case.rule or finding.blocks:
             by_rule.setdefault(finding.rule, Entry(finding.summary, rule=finding.rule))
         else:
             failed[check.case.id][check.id] = finding

@@ -7,7 +7,7 @@ import msgspec
 from ..http.evidence import describe, evidence, quoted
 from ..http.exchange import COUNTING, GENERATING, PATHS, Exchange
 from ..http.preflight import lacks_route
-from ..report.model import Evidence
+from ..report.model import Evidence, Finding
 from ..spec.trial import Relation, Trial
 from .answers import audit
 from .outcomes import Blocked, NotApplicable, NotChecked
@@ -66,7 +66,10 @@ def _fail_on_answer(attempt: Attempt, summary: str, expected: str, name: str, ex
     if attempt.case.rule == "errors.no-crash":  # this finding says it better
         attempt.findings[:] = [finding for finding in attempt.findings if finding.rule != attempt.case.rule]
     summary = "the answer stays 503" if lasting_503 else summary
-    attempt.fail(summary, expected, describe(attempt.target, answer), proof, fatal=lasting_503)
+    actual = proof[0].answer
+    # One refusal in the same words is one mistake, however many cases meet it.
+    cause = f"{attempt.case.rule} {summary} {actual}" if exchange.count is None else ""
+    attempt.fail(summary, expected, actual, proof, fatal=lasting_503, cause=cause)
 
 
 def _status_holds(attempt: Attempt, trial: Trial, name: str, exchange: Exchange) -> bool:
@@ -118,7 +121,17 @@ def _holds(attempt: Attempt, relation: Relation, exchanges: Exchanges, counts: d
     elif wrong := mismatch(relation, counts):
         if reason := why_void(attempt, relation, exchanges):
             raise NotApplicable(reason)
-        attempt.fail(_SUMMARIES[relation.kind], *wrong, _proof(attempt, exchanges, relation.names))
+        if wrong.near and attempt.session.plan.profile.allows_estimates:
+            return True
+        proof, rule = _proof(attempt, exchanges, relation.names), attempt.case.rule
+        if wrong.near and relation.terms.get("near_miss", rule) != rule:
+            summary = (
+                "the same words add different amounts in different places: text is estimated, or counted in pieces"
+            )
+            finding = Finding(relation.terms["near_miss"], summary, wrong.expected, wrong.actual, proof, cause=summary)
+            attempt.findings += [] if attempt.oracle else [finding]  # exact counts say it better
+            return True
+        attempt.fail(_SUMMARIES[relation.kind], wrong.expected, wrong.actual, proof)
         return False
     return True
 

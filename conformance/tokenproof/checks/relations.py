@@ -10,6 +10,8 @@ from ..spec.trial import Relation
 class Mismatch(NamedTuple):
     expected: str
     actual: str
+    near: bool = False
+    """A `like` that is off by less than half: what was added is counted, and once, but not exactly."""
 
 
 def mismatch(relation: Relation, counts: Mapping[str, int]) -> Mismatch | None:
@@ -29,16 +31,16 @@ def mismatch(relation: Relation, counts: Mapping[str, int]) -> Mismatch | None:
             return Mismatch(f"{terms['of']} counts {wanted}", each(names))
         case "adds":
             added = counts[terms["to"]] - counts[terms["from"]]
-            wanted = _unmet_bound(terms, added)
+            wanted, near = _unmet_bound(terms, added), False
             if not wanted and "like" in terms:
                 (start, end), times = terms["like"], terms.get("times", 1)
                 if added != (model := times * (counts[end] - counts[start])):
                     wanted = f"{model:,}, which is {f'{times:,} × ' if times != 1 else ''}({end} − {start})"
+                    near = 2 * abs(added - model) < model
             if wanted:
                 difference = f"{terms['to']} − {terms['from']}"
-                return Mismatch(
-                    f"{difference} = {wanted}", f"{difference} = {added:,}  ({each(list(dict.fromkeys(names)))})"
-                )
+                actual = f"{difference} = {added:,}  ({each(list(dict.fromkeys(names)))})"
+                return Mismatch(f"{difference} = {wanted}", actual, near)
     return None
 
 

@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
         models = Catalog(settings.tokenizers, settings.models).ids
     with as_setup_error(OSError, OverflowError, about=f"cannot listen on {arguments.host} port {arguments.port}"):
         listener, url = listen(arguments.host, arguments.port)
-    key = settings.api_key or secrets.token_urlsafe(24)
+    key = settings.api_key or f"tp-{secrets.token_hex(16)}"
     if not settings.api_key:
         print(f"API key: {key}")
     print(f"Models: {printable(', '.join(models))}\nListening on {url}", flush=True)

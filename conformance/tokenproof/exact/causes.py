@@ -77,6 +77,8 @@ def _arithmetic(flow: Flow, wrong: list[Exchange], bare_text: bool) -> Iterator[
                 flow, edit_count=partial(lambda by, zero, count: count + by if count else zero, offset, empty)
             )
             yield Cause(says, shifted, "text.as-sent" * bare_text)
+    if len(wrong) == 1 and (wrong[0].count or 0) < 256:  # one small count would fit any cap or padding
+        return
     cap = max(exchange.count or 0 for exchange in wrong)
     yield Cause(
         f"capped at {cap:,}: the input is truncated", replace(flow, edit_count=partial(min, cap)), "count.whole"

@@ -44,6 +44,7 @@ class Target:
         self._given_up: dict[str, GaveUp] = {}
         self._known_good: Request | None = None
         self._stalls = [float("-inf")]
+        self._lasting_503s = 0
         self._closing = threading.Event()
 
     def close(self) -> None:
@@ -95,7 +96,9 @@ class Target:
         if request.endpoint in GENERATING:  # never repeated: the number of paid calls was stated beforehand
             self._paid_pacer.wait()
             return Exchange(request, self.attempt(request))
-        after_503, after_drop = iter(WAITS_AFTER_503 * request.waits_out_503), iter(WAITS_AFTER_DROP)
+        # Once a 503 has lasted the run is red, and waiting out each further one would only make it slow.
+        patience = WAITS_AFTER_503[: 1 if self._lasting_503s > MAX_STALLS else None] * request.waits_out_503
+        after_503, after_drop = iter(patience), iter(WAITS_AFTER_DROP)
         limited_since, unavailable, pause = 0.0, None, 0.0
         while True:
             sent_at = self.pacer.wait()
@@ -122,6 +125,7 @@ class Target:
                 self.passing_503s.setdefault(request.endpoint, unavailable)
         elif answer.failure:
             self._meet_failure(exchange)
+        self._lasting_503s += answer.status == 503 and request.waits_out_503
         return exchange
 
     def attempt(self, request: Request, pause: float = 0) -> Answer:

@@ -36,7 +36,7 @@ class Ledger:
             key = (severity, finding.cause) if finding.cause else (severity, check.case.id, finding.summary)
             at_home = finding.rule == check.case.rule
             problem = self.problems.setdefault(key, Problem(finding, severity, check.case.source, excuse=excuse))
-            if at_home and not (problem.says or finding.cause):
+            if at_home and not problem.checks:
                 problem.says = check.case.says
             if check.id not in problem.checks[-1:]:
                 problem.checks.append(check.id)

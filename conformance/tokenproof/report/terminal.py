@@ -22,7 +22,8 @@ def finding_lines(finding: Finding, source: str, says: str = "") -> list[str]:
     fields += [("expected", finding.expected), ("actual", finding.actual)]
     lines += [f"  {name:<9} {printable(text)}" for name, text in fields if text]
     for proof in finding.evidence:
-        lines += [f"  # {printable(proof.name)}: {proof.answer}", f"  {proof.curl}"]
+        answer = "" if proof.answer == finding.actual else f": {proof.answer}"
+        lines += [f"  # {printable(proof.name)}{answer}", f"  {proof.curl}"]
     return lines + [f"  {printable(line)}" for line in finding.detail.split("\n") if line]
 
 
@@ -31,7 +32,11 @@ def problem_lines(report: Report, verbose: bool) -> Iterator[Line]:
     for _, group in groupby(shown, lambda problem: (problem.status, problem.finding.rule)):
         brief: list[Problem] = []
         for position, problem in enumerate(group):
-            if position >= IN_FULL_PER_RULE and problem.finding.rule and not (verbose or problem.finding.cause):
+            if (
+                position >= IN_FULL_PER_RULE
+                and problem.finding.rule
+                and not (verbose or problem.finding.blocks or problem.finding.detail)
+            ):
                 brief.append(problem)
                 continue
             title, *rest = finding_lines(problem.finding, problem.source, problem.says)

@@ -48,6 +48,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     endpoints: list[str]
     without_tags: list[str] = []
     expects_the_twelve: bool = False
+    allows_estimates: bool = False
 
 
 @cache
