@@ -6,6 +6,7 @@ not_exact:
   - special-spellings/thinking
   - special-spellings/others
   - long/book
+  - long/million
 
 # A group of chats also holds the features of these groups, so it moves when they do.
 builds_on:

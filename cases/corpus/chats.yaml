@@ -13,6 +13,7 @@ system:
   short: {messages: [{role: system, content: Be brief.}, {$use: question}]}
   padded: {messages: [{role: system, content: "\n  Be brief.  \n\n"}, {$use: question}]}
   long: {messages: [{role: system, content: {$words: 200}}, {$use: question}]}
+  bare-word: {messages: [{role: system, content: "1st"}, {$use: question}]}
   developer: {messages: [{role: developer, content: Be brief.}, {$use: question}]}
 later-system:
   second: {messages: [{role: system, content: Be brief.}, {role: system, content: Be kind.}, {$use: question}]}
@@ -20,6 +21,7 @@ later-system:
 history:
   one-reply: {messages: [{$use: question}, {$use: reply}, {$use: follow-up}]}
   padded-reply: {messages: [{$use: question}, {role: assistant, content: "\n  At noon.  \n\n"}, {$use: follow-up}]}
+  bare-word: {messages: [{$use: question}, {role: assistant, content: "12"}, {role: user, content: thanks}]}
   many-replies: {messages: [{$times: {count: 12, items: [{$use: question}, {$use: reply}]}}, {$use: follow-up}]}
   last-reply: {messages: [{$use: question}, {$use: reply}]}
 same-role:
@@ -80,6 +82,12 @@ calls:
   with-text: {$use: round, messages: [{$use: question}, {$use: calling}]}
   without-text: {$use: round, messages: [{$use: question}, &bare {role: assistant, content: null, tool_calls: [{$use: call}]}]}
   parallel: {$use: round, messages: [{$use: question}, &two {$use: calling, tool_calls: [{$use: call}, {$use: call, id: call00002}]}]}
+  # With one name alone, a change next to it may count the same by luck.
+  common-name:
+    tools: [&weather {type: function, function: {name: get_weather, description: get the weather, parameters: {type: object, properties: {location: {type: string}}}}}]
+    messages:
+      - {$use: question}
+      - &asking {role: assistant, content: checking, tool_calls: [{$use: call, function: {name: get_weather, arguments: {$json: {location: "75001"}}}}]}
   every-type:
     $use: round
     messages:
@@ -107,6 +115,7 @@ results:
   empty: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: ""}]}
   parallel: {$use: round, messages: [{$use: question}, *two, {$use: result}, {$use: result, tool_call_id: call00002, content: Low at noon.}]}
   answered: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result}, {$use: reply}, {$use: follow-up}]}
+  common-name: {tools: [*weather], messages: [{$use: question}, *asking, {$use: result, content: "18"}]}
   without-tools: {messages: [{$use: question}, {$use: calling}, {$use: result}]}
 thinking-in-a-round:
   current: {$use: round, messages: [{$use: question}, {$use: calling, reasoning_content: The table will say.}, {$use: result}]}

@@ -4,6 +4,8 @@
 english:
   prose: The lighthouse keeper's daughter rowed out at dawn, and nobody saw her again until the herring came in.
   contractions: I'd say they're sure it's what we've got; he'll know I'm right, won't he? DON'T SHOUT, IT'S LATE.
+  quoted: "'string 'test 'data 'main 'required 'version 'llama"
+  quoted-upper: "IT'SELF 'STRING 'TEST 'DATA 'MAIN 'REQUIRED 'VERSION 'LLAMA"
   rare-words: Antidisestablishmentarianism, floccinaucinihilipilification and otorhinolaryngologists
   one-letter: a
   empty: ""
@@ -107,3 +109,4 @@ long:
   digits: {$repeat: {text: "1234567", times: 700}}
   unspaced: {$repeat: {text: 潮汐表和渡轮时刻, times: 4000}}
   book: {$words: 70000}
+  million: {$repeat: {text: "1 a.2\n", times: 220000}}

@@ -7,12 +7,12 @@ from ..http.evidence import evidence
 from ..regression.baseline import Baseline, read_baseline
 from ..regression.compare import ask_again
 from ..regression.comparison import Comparison, group_of
-from ..regression.live import Live, NoAnswer
+from ..regression.live import Live, NoAnswer, counting_models
 from ..regression.local import Local
 from ..regression.own_corpus import own_probes
 from ..regression.sides import Questions
 from ..settings import Settings
-from ..text import counted, some
+from ..text import counted, printable, some
 from .outcomes import NotChecked
 from .session import Attempt
 
@@ -27,9 +27,9 @@ def unchanged(attempt: Attempt) -> None:
     except NoAnswer as error:
         proof = [evidence(attempt.target, "probe", error.exchange)]
         fatal = bool(error.exchange.answer.failure) or error.exchange.answer.status == 503
-        attempt.fail(
-            f"{attempt.model} is in the baseline, but is not counted", "a count", proof[0].answer, proof, fatal=fatal
-        )
+        retired = error.exchange.answer.status in (400, 404) and not attempt.session.settings.models
+        summary = f"{attempt.model} is in the baseline, but is not counted"
+        attempt.fail(summary, "a count", proof[0].answer, proof, fatal=fatal, detail=accept * retired)
         return
     if not comparison.differs:
         return
@@ -54,6 +54,9 @@ def complete(attempt: Attempt) -> None:
     if gained:
         groups = some(list(dict.fromkeys(map(group_of, gained))))
         raise NotChecked(f"the baseline lacks {counted(len(gained), 'count')} ({groups}): a new snapshot adds them")
+    others = [] if attempt.session.settings.models else counting_models(attempt.target)
+    if unrecorded := [model for model in others if _baseline(attempt).record(model) is None]:
+        raise NotChecked(f"the baseline lacks {printable(some(unrecorded))}: a snapshot with --model adds a model")
 
 
 def _baseline(attempt: Attempt) -> Baseline:
@@ -81,7 +84,7 @@ def _compared(attempt: Attempt) -> tuple[Comparison, Questions]:
 
 
 def _snapshot_command(settings: Settings) -> str:
-    words = ["tokenproof", "snapshot", "--out", settings.baseline]
+    words = ["tokenproof", "snapshot", f"--out={settings.baseline}"]
     single = {"config": settings.config, "target": settings.target}
     words += [f"--{name}={value}" for name, value in single.items() if value]
     words += [f"--model={model}" for model in settings.models] + ["--exact"] * settings.exact

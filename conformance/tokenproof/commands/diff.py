@@ -1,5 +1,5 @@
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..regression.compare import ask_again, compare_sides
 from ..regression.comparison import Comparison
 from ..regression.local import Local
 from ..regression.own_corpus import own_probes
-from ..regression.sides import Questions, Side
+from ..regression.sides import Side
 from ..regression.witness import witness
 from ..settings import Settings, base_url, load_settings
 from ..spec.corpus import Probe
@@ -28,6 +28,8 @@ class _Operand:
     """None if the operand lacks the model."""
     models: list[str]
     """Empty for a folder or a repo, which holds one model without an id."""
+    listed: Sequence[str] = ()
+    """The models that a server says it counts."""
 
 
 def run(arguments: Namespace) -> int:
@@ -45,12 +47,17 @@ def run(arguments: Namespace) -> int:
             raise SetupError(f"a folder or repo holds one model: say with --model which of {printable(some(models))}")
         for model in models:
             sides = old.side(model), new.side(model)
+            if sides == (None, None):
+                raise SetupError(f"neither side has the model {printable(model)}")
             if sides[0] is None or sides[1] is None:
                 differs, lines = True, [f"missing on the {'old' if sides[0] is None else 'new'} side"]
             else:
                 comparison, lines = _compare(model, sides[0], sides[1], own)
                 differs |= comparison.differs
             print(f"{printable(model)}: " + "\n  ".join(lines), flush=True)
+        unasked = [model for model in (*old.listed, *new.listed) if model.lower() not in map(str.lower, models)]
+        if unasked and not settings.models:
+            print(f"not compared, as the baseline lacks them: {printable(some(unasked, 12))}")
     return int(differs)
 
 
@@ -65,10 +72,11 @@ def _stored(baseline: Baseline) -> _Operand:
 def _asked(word: str, settings: Settings, expected: list[str], stack: ExitStack) -> _Operand:
     if "://" not in word:
         return _Operand(lambda model: Local(model, word), [])
-    from ..regression.live import Live, connect
+    from ..regression.live import Live, connect, counting_models
 
     target, models = stack.enter_context(connect(replace(settings, target=base_url(word)), expected))
-    return _Operand(lambda model: side if (side := Live(target, model)).knows_model() else None, models)
+    listed = counting_models(target)
+    return _Operand(lambda model: side if (side := Live(target, model)).knows_model() else None, models, listed)
 
 
 def _compare(model: str, old: Baseline | Side, new: Baseline | Side, own: list[Probe]) -> tuple[Comparison, list[str]]:
@@ -80,20 +88,23 @@ def _compare(model: str, old: Baseline | Side, new: Baseline | Side, own: list[P
 
     example, caveats = [], []
     if isinstance(old, Baseline) or isinstance(new, Baseline):
-        comparison = Comparison(record(old, new), record(new, old))
+        later = "new" if isinstance(old, Baseline) else "old"
+        comparison = Comparison(record(old, new), record(new, old), may_have_more=later)
     else:
         comparison, asked = compare_sides(old, new, own)
-        for keys in _by_kind(comparison, asked):
+        for keys in _by_kind(comparison):
             example += witness(old, new, *asked[min(keys, key=lambda key: len(str(asked[key][0].input)))])
+        caveats = [f"not compared: {name}, which one side lacks" for name in {*old.endpoints} ^ {*new.endpoints}]
     if any(isinstance(side, Local) and side.loaded.layout is None for side in (old, new)):
-        caveats = ["chats are not compared: the files hold no chat template (--model ID selects a built-in layout)"]
+        caveats += ["chats are not compared: the files hold no chat template (--model ID selects a built-in layout)"]
     if not comparison.shared:
         raise SetupError(f"the two sides share no probe for {printable(model)}")
     return comparison, [comparison.headline(), *comparison.lines(), *example, *caveats]
 
 
-def _by_kind(comparison: Comparison, asked: Questions) -> list[list[str]]:
+def _by_kind(comparison: Comparison) -> list[list[str]]:
     """The moved texts, and the moved chats unless they just follow from those."""
-    texts = [key for key in comparison.moved if isinstance(asked[key][0].input, str)]
-    chats = comparison.prompts_differ or ([] if texts else comparison.moved)
+    texts = comparison.moved_texts
+    prompts, moved = comparison.prompts_differ or [], set(comparison.moved)
+    chats = [key for key in prompts if key in moved] or prompts or ([] if texts else comparison.moved)
     return [keys for keys in (texts, chats) if keys]

@@ -1,4 +1,3 @@
-import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -21,6 +20,8 @@ from ..text import counted, printable
 
 def run(arguments: Namespace) -> int:
     settings, path = load_settings(options.given(arguments)), Path(arguments.out)
+    if path.exists() and not path.is_file():
+        raise SetupError(f"--out must name a file, and {printable(str(path))} is not one")
     own, earlier, baseline = own_probes(settings.corpus), Baseline(), Baseline()
     with suppress(SetupError):
         earlier = read_baseline(path)
@@ -36,6 +37,13 @@ def run(arguments: Namespace) -> int:
 
             target, models = stack.enter_context(connect(settings, models))
         for model in map(published, models or (PINS if settings.exact else DEMOS)):
+            if (
+                settings.target
+                and earlier.record(model)
+                and not settings.models
+                and not Live(target, model).knows_model()
+            ):
+                continue
             has_files = model.lower() in sources or settings.exact or not settings.target
             local = Local(model, sources.get(model.lower())) if has_files else None
             side: Side = Live(target, model) if settings.target or local is None else local
@@ -44,21 +52,32 @@ def run(arguments: Namespace) -> int:
             record = baseline.models[model] = Record(ask(side, asked, progress=True), files_of(local))
             baseline.keep_sweep(swept)
             print(f"{printable(model)}: {_summary(record, earlier.record(model), len(asked), bool(swept))}")
-    for model in earlier.models:
-        if baseline.record(model) is None:
-            print(f"{printable(model)}: no longer in the baseline", file=sys.stderr)
+    if not baseline.models:
+        raise SetupError(
+            f"{settings.target} counts none of the models in {printable(str(path))}: name its own with --model"
+        )
+    for model, record in earlier.models.items():
+        if baseline.record(model) is None and settings.models:
+            baseline.models[model] = record
+            baseline.keep_sweep(earlier.sweep(model))
+            print(f"{printable(model)}: kept as it was")
+        elif baseline.record(model) is None:
+            print(f"{printable(model)}: dropped, as the target no longer counts it")
     write_baseline(path, baseline)
     print(f"wrote {printable(str(path))}")
     return 0
 
 
 def _summary(record: Record, earlier: Record | None, asked: int, swept: bool) -> str:
+    comparison = Comparison(earlier or Record({}), record)
     parts = [counted(len(record.counts), "count")]
     if refused := sum(isinstance(count, str) for count in record.counts.values()):
         parts.append(f"{refused} of them refusals")
     if len(record.counts) < asked:
         parts.append("no chats, as the files hold no chat template")
     parts.append("with a sweep of the vocabulary" if swept else "no sweep of the vocabulary without --tokenizer")
-    if earlier and (comparison := Comparison(earlier, record)).moved:
+    if comparison.moved:
         parts.append(f"accepting that {comparison.headline()}")
+    if dropped := sum(key.startswith("your-") for key in comparison.lost):
+        parts.append(f"dropping {counted(dropped, 'count')} of your corpus")
     return ", ".join(parts)

@@ -17,6 +17,7 @@ from ..spec.corpus import Probe
 FORMAT, VERSION = "tokenproof-baseline", 1
 MAX_BYTES = 256 << 20
 SWEEP = "vocabulary"
+SWEEP_REQUESTS = 64
 
 Count = int | str
 """A string stands for a refusal."""
@@ -42,7 +43,9 @@ class Baseline:
 
     def sweep(self, model: str) -> list[Probe]:
         ids = dict.fromkeys(key.partition(" ")[0] for key in (self.record(model) or Record({})).counts)
-        names = (probe_id.partition("/")[2] for probe_id in ids if probe_id.startswith(f"{SWEEP}/"))
+        names = [probe_id.partition("/")[2] for probe_id in ids if probe_id.startswith(f"{SWEEP}/")]
+        if len(names) > SWEEP_REQUESTS:  # each may unpack to a thousand times its size
+            raise SetupError(f"{shown(self.path)}: the vocabulary sweep has too many texts")
         return [Probe(f"{SWEEP}/{name}", self._unpacked(name)) for name in names]
 
     def keep_sweep(self, probes: list[Probe]) -> None:
@@ -67,13 +70,15 @@ def read_baseline(path: Path) -> Baseline:
         document = msgspec.json.decode(decoded(read_bytes(path, MAX_BYTES), shown(path)))
         is_ours = isinstance(document, dict) and document.get("format") == FORMAT
         if is_ours and isinstance(document.get("version"), int) and document["version"] > VERSION:
-            raise SetupError(f"{shown(path)} has format version {document['version']}: upgrade tokenproof to read it")
+            raise SetupError(f"{shown(path)} has a later format version: upgrade tokenproof to read it")
         problem = violation("baseline", document) if is_ours else f'it lacks "format": "{FORMAT}"'
     except (ValueError, RecursionError) as error:
         problem = str(error)
     if problem:
         raise SetupError(f"{shown(path)} is not a baseline: {problem}")
     models = {name: Record(entry["counts"], entry.get("files", {})) for name, entry in document["models"].items()}
+    if len({name.lower() for name in models}) < len(models):
+        raise SetupError(f"{shown(path)} is not a baseline: it names a model twice")
     return Baseline(models, document.get("sweeps", {}), path)
 
 

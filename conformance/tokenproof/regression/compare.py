@@ -1,5 +1,8 @@
 """Compares one model on two sides, each of which is stored or can be asked."""
 
+from collections.abc import Callable, Iterable
+from typing import Any
+
 from ..spec.corpus import Probe
 from ..text import counted, excerpt, some
 from .baseline import Baseline, Record
@@ -24,17 +27,19 @@ def ask_again(baseline: Baseline, side: Side, own: list[Probe], progress: bool =
 
 def compare_sides(old: Side, new: Side, own: list[Probe]) -> tuple[Comparison, Questions]:
     probes, local = [*built_in_probes(), *own], [side for side in (old, new) if isinstance(side, Local)]
-    comparison = Comparison(Record({}, files_of(old)), Record({}, files_of(new)))
+    comparison = Comparison(Record({}, files_of(old)), Record({}, files_of(new)), may_have_more=None)
     if len(local) == 2 and set(comparison.changed_parts) - {TEMPLATE, *SETTINGS}:
         probes += derived(local[0].files, local[1].files) + sweep(local[0].files)
-        comparison.details = _details(local[0].files, local[1].files)
+        comparison.details = _details(local[0].files, local[1].files, comparison.changed_parts)
     elif len(local) == 1:
         probes += sweep(local[0].files)
     endpoints = [endpoint for endpoint in old.endpoints if endpoint in new.endpoints]
     asked = questions(probes, endpoints)
     comparison.old.counts, comparison.new.counts = ask(old, asked, progress=True), ask(new, asked, progress=True)
     if len(local) == 2:
-        chats = [key for key in comparison.moved if not isinstance(asked[key][0].input, str)]
+        # A prompt that changed may count the same by luck, so the corpus is compared as text too.
+        keys = comparison.shared if TEMPLATE in comparison.changed_parts else comparison.moved
+        chats = [key for key in keys if not isinstance(asked[key][0].input, str)]
         comparison.prompts_differ = [
             key
             for key in chats
@@ -43,17 +48,20 @@ def compare_sides(old: Side, new: Side, own: list[Probe]) -> tuple[Comparison, Q
     return comparison, asked
 
 
-def _details(old: ModelFiles, new: ModelFiles) -> dict[str, str]:
-    def difference(before: set[str], after: set[str]) -> str:
+def _details(old: ModelFiles, new: ModelFiles, parts: list[str]) -> dict[str, str]:
+    def difference(before: Iterable[Any], after: Iterable[Any], show: Callable[[Any], str]) -> str:
+        before, after = set(before), set(after)
         changes = (("removed", before - after), ("added", after - before))
-        listed = [f"{len(names):,} {verb} ({excerpt(some(sorted(names), 3), 120)})" for verb, names in changes if names]
-        return ", ".join(listed)
+        listed = ((verb, [*map(show, sorted(names))]) for verb, names in changes if names)
+        return ", ".join(f"{len(names):,} {verb} ({excerpt(some(names, 3), 120)})" for verb, names in listed)
 
-    old_merges, new_merges = ({" + ".join(merge) for merge in side.merges} for side in (old, new))
     reflagged = [token for token in old.added if new.added.get(token, old.added[token]) != old.added[token]]
-    return {
-        "vocabulary": difference(set(old.tokens), set(new.tokens)) or "scores changed",
-        "merges": difference(old_merges, new_merges) or "reordered",
-        "added tokens": difference(set(old.added), set(new.added))
-        or f"{counted(len(reflagged), 'token')} matched differently ({excerpt(some(reflagged))})",
+    details = {
+        "vocabulary": lambda: difference(old.tokens, new.tokens, old.readable) or "scores changed",
+        "merges": lambda: difference(old.merges, new.merges, lambda m: " + ".join(map(old.readable, m))) or "reordered",
+        "added tokens": lambda: (
+            difference(old.added, new.added, repr)
+            or f"{counted(len(reflagged), 'token')} matched differently ({excerpt(some(reflagged))})"
+        ),
     }
+    return {part: details[part]() for part in parts if part in details}

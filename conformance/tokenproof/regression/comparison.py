@@ -1,8 +1,8 @@
 """Two records of one model: what moved, what kind of thing that is, and by how much."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from math import gcd
 
 from ..spec.corpus import about, corpus
 from ..text import counted, printable, some
@@ -11,9 +11,30 @@ from .model_files import READER, SETTINGS, TEMPLATE
 from .own_corpus import OWN_REQUESTS, OWN_TEXTS
 from .sweep import DERIVED
 
+OWN = "your corpus"
+MANY = 20  # counts; fewer may share a divisor by chance
+SEAM = 3  # tokens; how much a text's ends may gain or lose by merging with the template's text
+
 
 def group_of(key: str) -> str:
     return key.partition("/")[0]
+
+
+def _label(key: str) -> str:
+    return OWN if group_of(key) in (OWN_TEXTS, OWN_REQUESTS) else group_of(key)
+
+
+def _in_a_chat(key: str) -> bool:
+    return key.endswith(" count_tokens")
+
+
+@cache
+def _chat_groups() -> set[str]:
+    return {group_of(probe.id) for probe in corpus("chats")}
+
+
+def _per_cent(change: float) -> str:
+    return f"{change:+.4%}" if 0 < abs(change) < 0.0001 else f"{change:+.2%}"
 
 
 @dataclass
@@ -24,6 +45,8 @@ class Comparison:
     """More about a changed part of the files, where both are at hand."""
     prompts_differ: list[str] | None = None
     """The chats whose prompt changed, where both templates are at hand."""
+    may_have_more: str | None = "new"
+    """The side that may hold probes of a later corpus, and still be equal."""
 
     @cached_property
     def shared(self) -> list[str]:
@@ -41,6 +64,10 @@ class Comparison:
     def gained(self) -> list[str]:
         return [key for key in self.new.counts if key not in self.old.counts]
 
+    @property
+    def missing(self) -> list[str]:
+        return self.lost * (self.may_have_more != "old") + self.gained * (self.may_have_more != "new")
+
     @cached_property
     def changed_parts(self) -> list[str]:
         old, new = self.old.files, self.new.files
@@ -50,37 +77,40 @@ class Comparison:
     @property
     def differs(self) -> bool:
         """A template's text may change freely while the corpus counts the same; a tokenizer's parts may not."""
-        return bool(self.moved or self.lost or set(self.changed_parts) - {TEMPLATE})
+        return bool(self.moved or self.missing or self.prompts_differ or set(self.changed_parts) - {TEMPLATE})
 
     def headline(self) -> str:
         if self.moved:
             return f"{len(self.moved):,} of {counted(len(self.shared), 'count')} moved: {'; '.join(self._kinds())}"
         if parts := [part for part in self.changed_parts if part != TEMPLATE]:
             if set(parts) <= set(SETTINGS):
-                return f"the tokenizer's {' and '.join(parts)} changed, which moves counts on a server that applies it"
+                return f"the tokenizer changed ({', '.join(parts)}), which moves counts on a server that applies that"
             return f"the tokenizer changed ({', '.join(parts)}), though no probe's count moved"
-        if self.lost:
-            return (
-                f"{counted(len(self.lost), 'count')} could not be compared; the other {len(self.shared):,} are the same"
-            )
+        if self.prompts_differ:
+            return f"prompts changed, though no probe's count moved: {'; '.join(self._kinds())}"
+        if self.missing:
+            return f"{counted(len(self.missing), 'count')} could not be compared; {len(self.shared):,} are the same"
         return f"equal on {counted(len(self.shared), 'count')}"
 
+    @cached_property
+    def moved_texts(self) -> list[str]:
+        """Those that the tokenizer moved. On count_tokens a text stands in a chat, and moves with the template too."""
+        texts = [key for key in self.moved if group_of(key) != OWN_REQUESTS and group_of(key) not in _chat_groups()]
+        shift = self._offset(["plain/hello count_tokens"])
+        if shift and all(abs((self._offset([key]) or 0) - shift) <= SEAM for key in texts if _in_a_chat(key)):
+            return [key for key in texts if not _in_a_chat(key)]
+        return texts
+
     def _kinds(self) -> list[str]:
-        chat_groups = {group_of(probe.id) for probe in corpus("chats")}
-        texts = [key for key in self.moved if group_of(key) not in {*chat_groups, OWN_REQUESTS}]
-        chats = [key for key in self.moved if group_of(key) in chat_groups]
-        # On count_tokens a text stands in a chat, and moves with the template.
-        if any(group_of(key) == "plain" for key in chats) and self._offset(
-            [k for k in texts if not k.endswith(" tokenize")]
-        ):
-            texts = [key for key in texts if key.endswith(" tokenize")]
+        texts, chats = self.moved_texts, [key for key in self.moved if group_of(key) in _chat_groups()]
         parts, kinds = [part for part in self.changed_parts if part not in (TEMPLATE, *SETTINGS)], []
         if texts or parts:
-            groups = [{DERIVED: "single tokens", SWEEP: "single tokens"}.get(g, g) for g in map(group_of, texts)]
+            rows = sorted(self._groups(texts).items(), key=lambda row: -abs(self._change(row[1])))
+            groups = [{DERIVED: "single tokens", SWEEP: "single tokens"}.get(group, group) for group, _ in rows]
             where = self._pattern(texts) or some(list(dict.fromkeys(groups)), 6)
             kinds.append(f"the tokenizer{f' ({where})' * bool(where)}")
         if self.prompts_differ is not None:
-            chats = self.prompts_differ
+            chats = [key for key in self.prompts_differ if group_of(key) != OWN_REQUESTS] or self.prompts_differ
         elif kinds and TEMPLATE not in self.changed_parts:
             chats = []  # they follow from the tokenizer
         if chats:
@@ -107,12 +137,40 @@ class Comparison:
         return f", each by {offset:+,}" if len(keys) > 1 and (offset := self._offset(keys)) else ""
 
     def _pattern(self, texts: list[str]) -> str:
+        """The mark of a setting that the server should have switched off."""
+        numbers = self._numbers(texts)
         if len(texts) > len(corpus("texts")) * 0.9 and (offset := self._offset(texts)):
             return f"every text by {offset:+,}: a begin or end token"
-        caps = {self.new.counts[key] for key in texts}
-        if len({self.old.counts[key] for key in texts}) > 2 and len(caps) == 1 and isinstance(cap := caps.pop(), int):
-            return f"texts stop at {cap:,} tokens: truncation or padding"
+        if (
+            len(numbers) > MANY
+            and all(new > old for old, new in numbers)
+            and (step := gcd(*(new for _, new in numbers))) > 1
+        ):
+            return f"texts are padded to a multiple of {step:,} tokens"
+        cap = max((new for _, new in numbers), default=0)
+        is_cut = all(new == cap < old for old, new in numbers) and any(group_of(key) == "long" for key in texts)
+        if cap and is_cut and (len(numbers) > 1 or cap % 1000 == 0 or cap % 1024 == 0):
+            return f"texts stop at {cap:,} tokens: truncation"
         return ""
+
+    def _numbers(self, keys: list[str]) -> list[tuple[int, int]]:
+        pairs = ((self.old.counts[key], self.new.counts[key]) for key in keys)
+        return [(old, new) for old, new in pairs if isinstance(old, int) and isinstance(new, int)]
+
+    def _totals(self, keys: list[str]) -> tuple[int, int]:
+        numbers = self._numbers(keys)
+        return sum(old for old, _ in numbers), sum(new for _, new in numbers)
+
+    def _change(self, keys: list[str]) -> float:
+        before, after = self._totals(keys)
+        return (after - before) / max(before, 1)
+
+    def _groups(self, moved: list[str]) -> dict[str, list[str]]:
+        """All the keys of each group that has one of these."""
+        groups: dict[str, list[str]] = {_label(key): [] for key in moved}
+        for key in self.shared:
+            groups.get(_label(key), []).append(key)
+        return groups
 
     def lines(self) -> list[str]:
         lines = []
@@ -122,6 +180,9 @@ class Comparison:
             )
             lines.append(f"{part}: {self.details.get(part, values)}")
         lines += self._table()
+        sees_template = TEMPLATE in self.old.files and TEMPLATE in self.new.files
+        if self.moved_texts and not sees_template and any(group_of(key) in _chat_groups() for key in self.moved):
+            lines.append("chats move with the tokenizer, which may hide a change of the template")
         for keys, what in (self.lost, "only the old side has"), (self.gained, "only the new side has"):
             if keys:
                 groups = list(dict.fromkeys(map(group_of, keys)))
@@ -132,18 +193,13 @@ class Comparison:
         return list(map(printable, lines))
 
     def _table(self) -> list[str]:
-        groups: dict[str, list[str]] = defaultdict(list)
-        for key in self.shared:
-            groups["your corpus" if group_of(key) in (OWN_TEXTS, OWN_REQUESTS) else group_of(key)].append(key)
         rows, moved = [], set(self.moved)
-        for group, keys in sorted(groups.items(), key=lambda item: item[0] == "your corpus"):
-            if (changed := len(moved.intersection(keys))) or (moved and group == "your corpus"):
-                pairs = [(self.old.counts[key], self.new.counts[key]) for key in keys]
-                numbers = [(old, new) for old, new in pairs if isinstance(old, int) and isinstance(new, int)]
-                before, after = sum(old for old, _ in numbers), sum(new for _, new in numbers)
-                note = "  the change in your bill" * (group == "your corpus")
-                if refusals := sum(isinstance(old, str) != isinstance(new, str) for old, new in pairs):
-                    note += f"  {refusals} refused on one side only"
-                change = f"{(after - before) / before:+.2%}" if before else ""
-                rows.append(f"{group:<20}{f'{changed}/{len(keys)}':>10}{before:>12,}{after:>12,}{change:>10}{note}")
-        return [f"{'group':<20}{'moved':>10}{'old':>12}{'new':>12}{'change':>10}", *rows] if rows else []
+        own = [key for key in self.shared if _label(key) == OWN] * bool(moved)
+        for group, keys in sorted(self._groups(self.moved + own).items(), key=lambda row: row[0] == OWN):
+            before, after = self._totals(keys)
+            note = "  the change in your bill" * (group == OWN)
+            if refusals := sum(type(self.old.counts[key]) is not type(self.new.counts[key]) for key in keys):
+                note += f"  {refusals} refused on one side only"
+            share, change = f"{len(moved.intersection(keys))}/{len(keys)}", _per_cent(self._change(keys)) * bool(before)
+            rows.append(f"{group:<20}{share:>12}{before:>12,}{after:>12,}{change:>11}{note}")
+        return [f"{'group':<20}{'moved':>12}{'old':>12}{'new':>12}{'change':>11}", *rows] if rows else []

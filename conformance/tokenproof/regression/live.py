@@ -9,7 +9,7 @@ from ..http.evidence import describe
 from ..http.exchange import COUNTING, PATHS, Exchange, Request, smoke
 from ..http.preflight import lacks_route, preflight
 from ..http.target import GaveUp, Target
-from ..schemas import violation
+from ..schemas import Json, violation
 from ..settings import Settings
 from ..spec.api import api
 from ..text import printable
@@ -70,10 +70,19 @@ def connect(settings: Settings, models: list[str]) -> Iterator[tuple[Target, lis
         yield target, models or _listed(target)
 
 
-def _listed(target: Target) -> list[str]:
+def _entries(target: Target) -> list[Json]:
     listing = target.ask(Request("models")).answer.json
-    entries = [] if violation("model-list", listing) else listing["data"]
-    counting = [entry for entry in entries if {PATHS[name] for name in COUNTING} & set(entry.get("endpoints") or ())]
-    if not (counting or len(entries) == 1):
+    return [] if violation("model-list", listing) else listing["data"]
+
+
+def counting_models(target: Target) -> list[str]:
+    paths = {PATHS[name] for name in COUNTING}
+    return [entry["id"] for entry in _entries(target) if paths & set(entry.get("endpoints") or ())]
+
+
+def _listed(target: Target) -> list[str]:
+    if counting := counting_models(target):
+        return counting
+    if len(entries := _entries(target)) != 1:
         raise SetupError(f"{target.url} does not list its counting models: name them with --model")
-    return [entry["id"] for entry in counting or entries]
+    return [entries[0]["id"]]

@@ -17,6 +17,8 @@ READER = "read as"
 TEMPLATE = "chat template"
 SETTINGS = ("stored truncation", "stored padding", "tokens added around a text")
 """Parts that change no count here, but do on a server that leaves them switched on."""
+Merge = tuple[str, str]
+_BYTES = {256 + index: byte for index, byte in enumerate([*range(33), *range(127, 161), 173])}
 
 
 def _essence(value: Any) -> Any:
@@ -36,16 +38,29 @@ def _digest(value: Any) -> str:
     return digest(msgspec.json.encode(value, order="sorted")) if value else "none"
 
 
+def _canonical(source: str | bytes) -> Json:
+    text = source if isinstance(source, str) else source.decode()
+    return dict(msgspec.json.decode(Tokenizer.from_str(text).to_str()))
+
+
 class ModelFiles:
     def __init__(self, folder: Path) -> None:
-        source = read_definition(folder)
         try:
-            canonical = Tokenizer.from_str(source if isinstance(source, str) else source.decode()).to_str()
+            self.definition = _canonical(read_definition(folder))
         except ValueError as error:
             raise LoadError(f"cannot read the tokenizer in {folder}: {error}") from None
-        self.definition: Json = msgspec.json.decode(canonical)
         self._config, self._templates = read_config(folder), read_templates(folder)
         self.model: Json = self.definition["model"]
+
+    def bytes_of(self, token: str) -> bytes:
+        if self.model.get("byte_level"):
+            return token.translate(_BYTES).encode("latin-1", errors="replace")
+        return token.replace("▁", " ").removeprefix(self.model.get("continuing_subword_prefix") or "").encode()
+
+    def readable(self, token: str) -> str:
+        """Quoted, as text and not in the vocabulary's own alphabet."""
+        text = token if token in self.added else self.bytes_of(token).decode(errors="backslashreplace")
+        return repr(text).replace("\\\\x", "\\x")
 
     @cached_property
     def tokens(self) -> dict[str, Any]:
@@ -54,13 +69,13 @@ class ModelFiles:
         return {token: value if scored else None for token, value in vocabulary.items() if token not in self.added}
 
     @cached_property
-    def merges(self) -> list[tuple[str, str]]:
+    def merges(self) -> list[Merge]:
         return list(map(tuple, self.model.get("merges", ())))
 
     @cached_property
     def added(self) -> dict[str, Json]:
         listed = [*self._config.get("added_tokens_decoder", {}).values(), *self.definition["added_tokens"]]
-        flags = ("lstrip", "rstrip", "single_word", "normalized")
+        flags = ("lstrip", "rstrip", "single_word", "normalized", "special")
         return {token["content"]: {flag: True for flag in flags if token.get(flag)} for token in listed}
 
     @cached_property

@@ -50,7 +50,11 @@ def _read(path: Path) -> Iterator[Probe]:
                 yield _probe(_json(line, f"{name}:{number}"), f"{name}:{number}")
         return
     value = _json(text, name) if path.suffix.lower() == ".json" else None
-    yield _probe(value if isinstance(value, dict) and value.keys() & {"text", "messages"} else text, name)
+    entries = value if isinstance(value, list) and value else [value]
+    if all(isinstance(entry, dict) and entry.keys() & {"text", "messages"} for entry in entries):
+        yield from (_probe(entry, name) for entry in entries)
+    else:
+        yield _probe(text, name)
 
 
 def _json(text: str, where: str) -> Any:

@@ -1,6 +1,7 @@
 """Asks a side, a live target or a model's files, for the counts of probes."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Protocol
 
 from tqdm import tqdm
@@ -15,6 +16,7 @@ Questions = dict[str, tuple[Probe, str]]
 """A probe and an endpoint, by the key that a baseline stores the count under."""
 
 BATCH = 256
+BLOCK = 0x2000
 
 
 class Side(Protocol):
@@ -27,8 +29,15 @@ class Side(Protocol):
         """None where the side has no means to count the request."""
 
 
+@cache
 def built_in_probes() -> list[Probe]:
-    return [*corpus("texts"), *corpus("chats")]
+    return [*corpus("texts"), *corpus("chats"), *map(_characters, range(0, 0x20000, BLOCK))]
+
+
+def _characters(first: int) -> Probe:
+    """A block of Unicode, assigned or not: it shows a change in the handling of any one character."""
+    points = (point for point in range(first, first + BLOCK) if not 0xD800 <= point < 0xE000)
+    return Probe(f"characters/{first:05X}", " ".join(map(chr, points)))
 
 
 def questions(probes: list[Probe], endpoints: Sequence[str], recorded: Sequence[str] = ()) -> Questions:
@@ -38,6 +47,8 @@ def questions(probes: list[Probe], endpoints: Sequence[str], recorded: Sequence[
         on_each = not isinstance(probe.input, str) and not probe.id.startswith("your-")
         usual = ["count_tokens"] if probe.anthropic else endpoints if on_each else endpoints[:1]
         earlier = [endpoint for endpoint in COUNTING if f"{probe.id} {endpoint}" in known]
+        if probe.anthropic and "count_tokens" not in endpoints:
+            raise SetupError("the corpus has requests in the Messages format, and the target has no count_tokens")
         for endpoint in usual if on_each or not earlier else earlier:
             if endpoint in endpoints:
                 asked[f"{probe.id} {endpoint}"] = probe, endpoint
@@ -61,5 +72,5 @@ def ask(side: Side, asked: Questions, progress: bool = False) -> dict[str, Count
 def _request(probe: Probe, endpoint: str, model: str) -> Request:
     try:
         return probe.request(endpoint, model)
-    except ValueError as error:
-        raise SetupError(f"the request {probe.id} has no form in the Messages format: {error}") from None
+    except (ValueError, LookupError, TypeError) as error:
+        raise SetupError(f"the request {probe.id} has no form in the Messages format: {error!r}") from None

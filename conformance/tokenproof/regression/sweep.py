@@ -5,18 +5,18 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, product
+from heapq import nlargest
+from itertools import product
 
 from ..spec.corpus import Probe
-from .baseline import SWEEP
-from .model_files import ModelFiles
+from .baseline import SWEEP, SWEEP_REQUESTS
+from .model_files import Merge, ModelFiles
 from .own_corpus import digest
 
-SWEEP_REQUESTS = 64
 MAX_DERIVED_TOKENS = 300
+MAX_MOVED_MERGES = 8
 DERIVED = "derived"
 
-_BYTES = {256 + index: byte for index, byte in enumerate([*range(33), *range(127, 161), 173])}
 _FOLLOWING = [bytes([byte]) for byte in (0x80, 0x90, 0xA0, 0xBF)]
 _LEADS = [b"", b"\xc3", b"\xe4", b"\xe4\xb8", b"\xf0", b"\xf1", b"\xf0\x9f", b"\xf0\x9f\x98"]
 # No split pattern joins a digit to such a word, so a digit keeps it apart from its neighbours.
@@ -25,9 +25,7 @@ _ENDS_AT_A_DIGIT = re.compile(r"(?:\D.*)?[^\d\s]", re.DOTALL)
 
 def _spellings(files: ModelFiles, token: str) -> list[str]:
     """The token's text; for a token of partial characters, texts that hold its bytes."""
-    if not files.model.get("byte_level"):
-        return [token.replace("▁", " ").removeprefix(files.model.get("continuing_subword_prefix") or "")]
-    data = token.translate(_BYTES).encode("latin-1", errors="replace")
+    data = files.bytes_of(token)
     try:
         return [data.decode()]
     except UnicodeDecodeError:
@@ -56,14 +54,15 @@ def words(files: ModelFiles, tokens: Iterable[str]) -> Iterator[str]:
 
 def sweep(files: ModelFiles) -> list[Probe]:
     """Every token, in a fixed number of texts. A token keeps to its text when others come or go."""
-    fence = min(files.added, key=lambda token: (not token.startswith("<"), len(token), token), default="\n")
+    inert = [token for token, flags in files.added.items() if not flags.keys() & {"lstrip", "rstrip", "single_word"}]
+    fence = min(inert, key=lambda token: (not token.startswith("<"), len(token), token), default="\n")
     shares: dict[int, list[str]] = defaultdict(list)
     for token in sorted(files.tokens):
         share = shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS]
         for word in words(files, [token]):
             share.append(f"{word}0" if _ENDS_AT_A_DIGIT.fullmatch(word) else f"{fence}{word}{fence}")
     for token in sorted(files.added):
-        shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS].append(f"0 {token} 0")
+        shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS].append(f"0 {token} 0{token}0")
     texts = ("".join(share) for _, share in sorted(shares.items()))
     return [Probe(f"{SWEEP}/{digest(text.encode())}", text) for text in texts]
 
@@ -75,15 +74,24 @@ def derived(old: ModelFiles, new: ModelFiles) -> list[Probe]:
         for token in added[:MAX_DERIVED_TOKENS]
         for context in ("{}", "a {} b", "a{}b", "a  {}\n\nb")
     ]
-    shared = set(old.merges) & set(new.merges)
-    changed = {token for token, _ in old.tokens.items() ^ new.tokens.items()}
-    changed |= {left + right for left, right in (*old.merges, *new.merges) if (left, right) not in shared}
+    gone, come = (
+        () if old.merges == new.merges else set(a.merges) - set(b.merges) for a, b in ((old, new), (new, old))
+    )
+    changed = {token for token, _ in old.tokens.items() ^ new.tokens.items()} | set(map("".join, (*gone, *come)))
+    in_old, in_new = [m for m in old.merges if m not in gone], [m for m in new.merges if m not in come]
     for word in words(old, sorted(changed)[:MAX_DERIVED_TOKENS]):
         texts += word, _inside_a_word(word)
-    # Merges that swapped places matter where they compete for a piece.
-    in_old, in_new = ([merge for merge in side.merges if merge in shared] for side in (old, new))
-    moved = list(islice((merge for merge, other in zip(in_old, in_new, strict=False) if merge != other), 20))
-    overlaps = {left + middle + right for left, middle in moved for start, right in old.merges if start == middle}
-    overlaps |= {left + middle + right for middle, right in moved for left, end in old.merges if end == middle}
-    texts += words(old, sorted(overlaps, key=lambda token: (len(token), token))[: 5 * MAX_DERIVED_TOKENS])
+    if in_old != in_new:
+        texts += words(old, _contested(in_old, in_new)[: 5 * MAX_DERIVED_TOKENS])
     return [Probe(f"{DERIVED}/{number}", text) for number, text in enumerate(dict.fromkeys(texts))]
+
+
+def _contested(old: list[Merge], new: list[Merge]) -> list[str]:
+    """Where the merges that moved furthest compete with another for a piece, shortest first."""
+    place = {merge: at for at, merge in enumerate(new)}
+    distances = ((abs(place[merge] - at), merge) for at, merge in enumerate(old) if place[merge] != at)
+    moved = [merge for _, merge in nlargest(MAX_MOVED_MERGES, distances)]
+    lefts, rights = ({merge[side] for merge in moved} for side in (0, 1))
+    rivals = [merge for merge in old if merge[0] in rights or merge[1] in lefts]
+    overlaps = {a + b + d for (a, b), (c, d) in (*product(moved, rivals), *product(rivals, moved)) if b == c}
+    return sorted(overlaps, key=lambda token: (len(token), token))

@@ -65,7 +65,7 @@ def _view(side: Side, probe: Probe, endpoint: str, *both: Side) -> str:
     prompts = [each.prompt(probe.request(endpoint, each.model)) for each in both if isinstance(each, Local)]
     own = side.prompt(probe.request(endpoint, side.model))
     if own == probe.input or (len(prompts) == 2 and prompts[0] == prompts[1]):
-        return excerpt(str(side.loaded.vocabulary.split(own)), 400)
+        return excerpt(" ".join(map(side.files.readable, side.loaded.vocabulary.split(own))), 400)
     start = max(0, _common_length(prompts) - 120) if len(prompts) == 2 else 0
     return f"{'…' * bool(start)}{excerpt(own[start:], 500)}"
 
