@@ -13,9 +13,10 @@ import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
+
+from load import PATHS, ask, ask_together
 
 from tokenproof_reference import ApiError, Catalog, Counter
 from tokenproof_reference.registry import DEMOS, published
@@ -23,7 +24,7 @@ from tokenproof_reference.server import Recipe, listen, serve
 
 CONNECTIONS, SIMULTANEOUS_BODIES = 64, 24
 MAX_PEAK_MB, MAX_KEPT_MB, MAX_GROWTH_MB = 3000, 400, 30
-PATHS = {"tokenize": "/v1/tokenize", "count_tokens": "/v1/messages/count_tokens"}
+KEY = "key"
 HUGE_GIF = base64.b64encode(b"GIF89a\xff\xff\xff\xff\0\0\0;").decode()
 IMAGE = {"type": "image_url", "image_url": {"url": f"data:image/gif;base64,{HUGE_GIF}"}}
 WORDS = re.findall(r"\S+", Path(argparse.__file__).read_text("utf-8"))
@@ -76,7 +77,7 @@ class Server:
     def __init__(self, sources, models):
         listener, _ = listen("127.0.0.1", 0)
         self.port = listener.getsockname()[1]
-        recipe = Recipe("key", sources, models)
+        recipe = Recipe(KEY, sources, models)
         self.process = multiprocessing.get_context("spawn").Process(target=serve, args=(recipe, listener))
         self.process.start()
         listener.close()
@@ -91,15 +92,7 @@ class Server:
         return peak
 
     def ask(self, requests):
-        """Send (endpoint, body) pairs down one connection. An answer is a count, or minus the status."""
-        connection, answers = HTTPConnection("127.0.0.1", self.port, timeout=300), []
-        for endpoint, body in requests:
-            connection.request("POST", PATHS[endpoint], body, {"x-api-key": "key", "content-type": "application/json"})
-            reply = connection.getresponse()
-            fields = json.load(reply) if reply.status < 500 else {"text": reply.read()}
-            answers.append(fields.get("tokens", fields.get("input_tokens", -reply.status)))
-        connection.close()
-        return answers
+        return ask(self.port, KEY, requests)
 
     def beside_small_counts(self, bodies, model):
         """Send bodies at once. Gives their answers, the seconds taken and the sorted waits of small counts."""
@@ -175,8 +168,7 @@ def marathon(server, counter, models, total):
     for _ in range(5):
         batches = [[mixed_request(random.choice(models)) for _ in range(each)] for _ in range(CONNECTIONS)]
         start = time.perf_counter()
-        with ThreadPoolExecutor(CONNECTIONS) as pool:
-            answers = list(pool.map(server.ask, batches))
+        answers = ask_together(server.port, KEY, batches)
         seconds += time.perf_counter() - start
         held.append(server.megabytes())
         for batch, answered in zip(batches, answers, strict=True):
