@@ -81,13 +81,16 @@ def without_merge(token, entry_too=False):
     return in_json(TOKENIZER, change)
 
 
+def _next_id(file):
+    return 1 + max(*file["model"]["vocab"].values(), *(token["id"] for token in file["added_tokens"]))
+
+
 def with_entry(left, right, merge=True):
     def change(file):
         model, pair = file["model"], [spelled(left), spelled(right)]
         assert "".join(pair) not in model["vocab"]
-        ids = [*model["vocab"].values(), *(token["id"] for token in file["added_tokens"])]
         model["vocab"] |= {token["content"]: token["id"] for token in file["added_tokens"]}
-        model["vocab"]["".join(pair)] = max(ids) + 1
+        model["vocab"]["".join(pair)] = _next_id(file)
         if merge:
             model["merges"].append(" ".join(pair) if isinstance(model["merges"][0], str) else pair)
 
@@ -108,7 +111,7 @@ def _added(content, number):
 
 
 def with_added(content):
-    return in_json(TOKENIZER, lambda file: file["added_tokens"].append(_added(content, len(file["model"]["vocab"]))))
+    return in_json(TOKENIZER, lambda file: file["added_tokens"].append(_added(content, _next_id(file))))
 
 
 def without_added(content):
@@ -257,7 +260,7 @@ CHANGES = [
     tokenizer_edit(
         "ignore-merges-off", "mimo", together(model_setting(ignore_merges=False), without_merge(" volcano")), " volcano"
     ),
-    tokenizer_edit("added-token-new", "glm", with_added("<|zq_plan|>"), "<|zq_plan|>", through_api=False),
+    tokenizer_edit("added-token-new", "deepseek", with_added("<|zq_plan|>"), "<|zq_plan|>", through_api=False),
     tokenizer_edit("added-token-new-word", "glm", with_added("ing"), "nothing", "anagrams"),
     tokenizer_edit(
         "added-token-removed", "deepseek", without_added("<｜place▁holder▁no▁431｜>"), "<｜place▁holder▁no▁431｜>"
@@ -278,7 +281,7 @@ CHANGES = [
     ),
     tokenizer_edit("digits-by-two", "glm", pattern("{1,3}", "{1,2}"), "100", "digits"),
     tokenizer_edit("contractions-case", "glm", pattern("(?i:", "(?:"), "IT'SELF"),
-    tokenizer_edit("one-contraction-dropped", "glm", pattern("'s|", ""), "'string"),
+    tokenizer_edit("one-contraction-dropped", "glm", pattern("'s|", ""), "'SLF"),
     tokenizer_edit(
         "trailing-space-rule", "glm", pattern(r"|\s+(?!\S)", ""), "a  volcano", "whitespace", spares=("chinese",)
     ),
@@ -293,28 +296,28 @@ CHANGES = [
     ),
     tokenizer_edit("katakana-split", "deepseek", pattern("゠-ヿ", "", step=1), "ンの"),
     tokenizer_edit(
-        "nfc-added", "glm", section(normalizer={"type": "NFC"}), "e\u0301", "normalisation", spares=("code",)
+        "nfc-added", "deepseek", section(normalizer={"type": "NFC"}), "e\u0301", "normalisation", spares=("code",)
     ),
     tokenizer_edit("nfc-removed", "mimo", section(normalizer=None), "e\u0301", "normalisation", spares=("code",)),
     tokenizer_edit("nfc-to-nfkc", "mimo", section(normalizer={"type": "NFKC"}), "ｆｕｌｌ", "normalisation"),
-    tokenizer_edit("lowercase", "glm", section(normalizer={"type": "Lowercase"}), "HeLLo", "letter-case"),
+    tokenizer_edit("lowercase", "deepseek", section(normalizer={"type": "Lowercase"}), "HeLLo", "letter-case"),
     tokenizer_edit(
         "strip",
-        "glm",
+        "deepseek",
         section(normalizer={"type": "Strip", "strip_left": False, "strip_right": True}),
         "a ",
         "whitespace",
     ),
     tokenizer_edit(
         "one-character-replaced",
-        "glm",
+        "deepseek",
         section(normalizer={"type": "Replace", "pattern": {"String": "\u2e3b"}, "content": "-"}),
         "\u2e3b",
         "characters",
     ),
     tokenizer_edit(
         "truncation-512",
-        "glm",
+        "deepseek",
         section(truncation={**TRUNCATION, "max_length": 512}),
         "a " * 600,
         "long",
@@ -323,7 +326,7 @@ CHANGES = [
     ),
     tokenizer_edit(
         "truncation-131072",
-        "glm",
+        "deepseek",
         section(truncation={**TRUNCATION, "max_length": 131072}),
         "a " * 140_000,
         "long",
@@ -333,7 +336,7 @@ CHANGES = [
     ),
     tokenizer_edit(
         "padding",
-        "glm",
+        "deepseek",
         section(padding={**PADDING, "pad_to_multiple_of": 8}),
         "a",
         says="padded to a multiple of 8",
@@ -462,14 +465,14 @@ CHANGES = [
 ]
 NO_CHANGES = [
     Edit("copied", "glm", lambda folder: None),
-    Edit("indented", "glm", in_json(TOKENIZER, len, indent=1, ensure_ascii=False)),
-    Edit("keys-reversed", "glm", in_json(TOKENIZER, _keys_reversed)),
+    Edit("indented", "deepseek", in_json(TOKENIZER, len, indent=1, ensure_ascii=False)),
+    Edit("keys-reversed", "deepseek", in_json(TOKENIZER, _keys_reversed)),
     Edit("merges-as-strings", "glm", _merges_as(" ".join)),
     Edit("merges-as-pairs", "deepseek", _merges_as(str.split)),
     Edit("resaved", "glm", _resaved),
     Edit("resaved-with-defaults", "deepseek", _resaved),
     Edit("empty-normaliser-dropped", "deepseek", section(normalizer=None)),
-    Edit("decoder-dropped", "glm", section(decoder=None)),
+    Edit("decoder-dropped", "deepseek", section(decoder=None)),
     Edit(
         "bom-and-crlf",
         "kimi",

@@ -63,6 +63,7 @@ def test_a_request_that_the_target_cannot_take_is_not_passed_over(run):
     [
         ("windows.JSONL", "\ufeff" + LINES.replace("\n", "\r\n")),
         ("gaps.ndjson", "\n" + LINES.replace("\n", "\n \n").rstrip()),
+        ("sorted.jsonl", "\n".join(json.dumps(entry, sort_keys=True) for entry in ENTRIES)),
         ("twice.jsonl", LINES * 2),
         ("array.json", json.dumps([{"text": ENTRIES[0]}, *ENTRIES[1:]], indent=2)),
     ],

@@ -16,7 +16,7 @@ from support.real_models import models_folder
 from tokenproof.cli import main
 from tokenproof.regression import compare, model_files
 from tokenproof.regression.local import Local
-from tokenproof_reference import Catalog, Counter, loading
+from tokenproof_reference import Catalog, Counter, loading, memory
 from tokenproof_reference.app import App
 from tokenproof_reference.server import serving
 from tokenproof_reference.vocabulary import Vocabulary, compile_tokenizer
@@ -68,6 +68,7 @@ def original(tmp_path_factory):
         patch.setattr(Vocabulary, "count", count_once)
         patch.setattr(loading, "compile_tokenizer", compile_once)
         patch.setattr(model_files, "_canonical", lru_cache(2)(model_files._canonical))
+        patch.setattr(memory, "trim", lambda: None)
         gc.disable()  # collections walk the vocabularies over and over
         yield original
         gc.enable()

@@ -105,7 +105,9 @@ class Comparison:
         texts, chats = self.moved_texts, [key for key in self.moved if group_of(key) in _chat_groups()]
         parts, kinds = [part for part in self.changed_parts if part not in (TEMPLATE, *SETTINGS)], []
         if texts or parts:
-            rows = sorted(self._groups(texts).items(), key=lambda row: -abs(self._change(row[1])))
+            rows = sorted(
+                self._groups(texts).items(), key=lambda row: (row[0] in (DERIVED, SWEEP), -abs(self._change(row[1])))
+            )
             groups = [{DERIVED: "single tokens", SWEEP: "single tokens"}.get(group, group) for group, _ in rows]
             where = self._pattern(texts) or some(list(dict.fromkeys(groups)), 6)
             kinds.append(f"the tokenizer{f' ({where})' * bool(where)}")

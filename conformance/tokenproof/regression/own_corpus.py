@@ -81,4 +81,6 @@ def _probe(value: Any, where: str) -> Probe:
         raise SetupError(f"{where}: the request is nested too deeply") from None
     if problem:
         raise SetupError(f"{where}: {problem}")
-    return Probe(f"{OWN_REQUESTS}/{digest(encode(body))}", body, anthropic)
+    # Deeper down, as in a tool's schema, the order of keys can change the count.
+    ordered = body | {"messages": [sorted(message.items()) for message in body["messages"] or ()]}
+    return Probe(f"{OWN_REQUESTS}/{digest(encode(sorted(ordered.items())))}", body, anthropic)

@@ -18,7 +18,7 @@ MAX_MOVED_MERGES = 8
 DERIVED = "derived"
 
 _FOLLOWING = [bytes([byte]) for byte in (0x80, 0x90, 0xA0, 0xBF)]
-_LEADS = [b"", b"\xc3", b"\xe4", b"\xe4\xb8", b"\xf0", b"\xf1", b"\xf0\x9f", b"\xf0\x9f\x98"]
+_LEADS = [b"\xc3", b"\xe4", b"\xe4\xb8", b"\xf0", b"\xf1", b"\xf0\x9f", b"\xf0\x9f\x98"]
 # No split pattern joins a digit to such a word, so a digit keeps it apart from its neighbours.
 _ENDS_AT_A_DIGIT = re.compile(r"(?:\D.*)?[^\d\s]", re.DOTALL)
 
@@ -29,7 +29,10 @@ def _spellings(files: ModelFiles, token: str) -> list[str]:
     try:
         return [data.decode()]
     except UnicodeDecodeError:
-        whole = (lead + data + tail * length for lead, length, tail in product(_LEADS, range(4), _FOLLOWING))
+        # A character that the token cuts is most likely of the script that the rest is in.
+        own = re.search(rb"[\xc2-\xdf]|[\xe0-\xef].?|[\xf0-\xf4].{0,2}", data, re.DOTALL)
+        leads = [b"", *([own[0], own[0][:1]] if own else ()), *_LEADS]
+        whole = (lead + data + tail * length for lead, length, tail in product(leads, range(4), _FOLLOWING))
         texts = (text for candidate in whole if (text := candidate.decode(errors="ignore")).encode() == candidate)
         return list(dict.fromkeys(texts))[:4]
 
