@@ -48,9 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
     diff.add_argument("new", metavar="NEW", help="the same")
 
-    export = command("export", "write the expanded cases or the OpenAPI description", "profile", "cases")
+    export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
     export.add_argument("what", choices=["cases", "openapi"])
-    export.add_argument("--model", default="MODEL", metavar="ID", help="the id in the requests (default: MODEL)")
     export.add_argument("--out", metavar="FILE", help="default: standard output")
     return parser
 

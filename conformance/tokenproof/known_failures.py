@@ -58,7 +58,12 @@ def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) 
             finding = failed[check.case.id][check.id]
             siblings = [other for other in checks if other.case is check.case]
             for endpoint, model in ("", ""), (check.endpoint, ""), (check.endpoint, check.model):
-                entry = Entry(f"{finding.rule}: {finding.summary}", case=check.case.id, endpoint=endpoint, model=model)
+                entry = Entry(
+                    finding.summary.replace(check.case.id, finding.rule),
+                    case=check.case.id,
+                    endpoint=endpoint,
+                    model=model,
+                )
                 if all(other.id in failed[check.case.id] for other in siblings if entry.covers(other, finding.rule)):
                     if not any(kept.covers(check, finding.rule) for kept in entries):
                         entries[entry] = None

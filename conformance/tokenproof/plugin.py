@@ -53,7 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
         plan = make_plan(replace(settings, workers=worker["workercount"]) if worker else settings)
         if not worker:
             config.pluginmanager.register(Output(config, plan))
-            config.args += [str(Path(folder).resolve()) for folder in settings.cases]
+    config.args += [str(Path(folder).resolve()) for folder in settings.cases]
     config.pluginmanager.register(Suite(plan))
 
 
@@ -67,7 +67,7 @@ class CaseFile(pytest.File):
             item = CheckItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
             item.check = check
             item.extra_keyword_matches.add(check.case.rule)
-            for marker in check.case.tags + ["generated"] * bool(check.case.property):
+            for marker in check.case.tags:
                 item.add_marker(marker)
             yield item
 
@@ -119,7 +119,10 @@ class Suite:
             raise pytest.UsageError(f"{stranger.path} is no case file; run other tests apart from the suite")
         ours = [item for item in items if isinstance(item, CheckItem)]
         config.hook.pytest_deselected(items=[item for item in ours if not self._plan.selects(item.check.case.rule)])
-        items[:] = sorted((i for i in ours if self._plan.selects(i.check.case.rule)), key=lambda i: i.check.phase)
+        items[:] = sorted(
+            (i for i in ours if self._plan.selects(i.check.case.rule)),
+            key=lambda i: (i.check.phase, bool(i.check.case.property)),
+        )
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

@@ -58,6 +58,8 @@ class App:
             upload.close()
         body = msgspec.json.encode(reply)
         reply_headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+        if status == 405:
+            reply_headers.append((b"allow", b"POST" if endpoint else b"GET"))
         if unread := upload.unread:
             reply_headers.append((b"connection", b"close"))
         await send({"type": "http.response.start", "status": status, "headers": reply_headers})

@@ -45,7 +45,7 @@ def test_a_server_that_always_answers_seven_is_red():
         assert statuses(report)[rule] == "broken"
     assert "Traceback" not in done.text
     assert re.search(
-        r"text\.empty: the count is wrong\n.*\n  at .*text.yaml:\d+\n  expected  empty counts 0\n  actual    empty = 7",
+        r"text\.empty: text/empty: the count is wrong\n.*\n  at .*text.yaml:\d+\n  expected  empty counts 0\n  actual    empty = 7",
         done.text,
     )
     assert "expected  empty counts 0" in Path("junit.xml").read_text("utf-8")
@@ -193,7 +193,7 @@ def test_a_failing_property_prints_a_case_that_fails_again():
         (kept,) = (problem["finding"]["detail"] for problem in first["problems"])
         Path("mine").mkdir()
         Path("mine/kept.yaml").write_text(kept)
-        done, again = report_of(*options, "--cases=mine", "-k", "found")
+        done, again = report_of(*options, "--cases=mine", "-k", "found", "-n2")
     assert second["problems"] == first["problems"]
     assert kept.count("role:") == 2 and "tools" not in kept
     assert (done.returncode, again["problems"][0]["checks"]) == (1, ["kept/precedence-found[tokenize-m]"])

@@ -9,6 +9,7 @@ from ..http.exchange import COUNTING, GENERATING, PATHS, Exchange
 from ..http.preflight import lacks_route
 from ..report.model import Evidence, Finding
 from ..spec.trial import Relation, Trial
+from ..text import printable
 from .answers import audit
 from .outcomes import Blocked, NotApplicable, NotChecked
 from .relations import mismatch
@@ -50,8 +51,9 @@ def _send(attempt: Attempt, trial: Trial) -> Exchanges:
         raise NotApplicable("the key cannot be altered in this way")
     if attempt.case.ordered or attempt.case.races:
         return {name: target.send(request) for name, request in trial.requests.items()}
-    # Large requests go one by one, so that none waits out its time behind another.
-    sent = map(target.ask, requests) if attempt.check.phase else target.ask_all(requests)
+    # Written cases run side by side already, or are large; an example of a property or an xdist worker is alone.
+    alone = "generated" in attempt.case.tags or (attempt.session.settings.workers > 1 and not attempt.check.phase)
+    sent = target.ask_all(requests) if alone else map(target.ask, requests)
     return dict(zip(trial.requests, sent, strict=True))
 
 
@@ -68,7 +70,7 @@ def _fail_on_answer(attempt: Attempt, summary: str, expected: str, name: str, ex
     summary = "the answer stays 503" if lasting_503 else summary
     actual = proof[0].answer
     # One refusal in the same words is one mistake, however many cases meet it.
-    cause = f"{attempt.case.rule} {summary} {actual}" if exchange.count is None else ""
+    cause = f"{attempt.case.rule} {expected} {actual}" if exchange.count is None else ""
     attempt.fail(summary, expected, actual, proof, fatal=lasting_503, cause=cause)
 
 
@@ -83,7 +85,9 @@ def _status_holds(attempt: Attempt, trial: Trial, name: str, exchange: Exchange)
         if not 400 <= status < 500:
             raise NotChecked("the request was not refused, so there is no error to look at")
     elif status != error.status:
-        _fail_on_answer(attempt, f"the request is not refused with {error.status}", str(error.status), name, exchange)
+        _fail_on_answer(
+            attempt, f"{attempt.case.id}: not refused with {error.status}", str(error.status), name, exchange
+        )
         return False
     return True
 
@@ -131,18 +135,9 @@ def _holds(attempt: Attempt, relation: Relation, exchanges: Exchanges, counts: d
             finding = Finding(relation.terms["near_miss"], summary, wrong.expected, wrong.actual, proof, cause=summary)
             attempt.findings += [] if attempt.oracle else [finding]  # exact counts say it better
             return True
-        attempt.fail(_SUMMARIES[relation.kind], wrong.expected, wrong.actual, proof)
+        attempt.fail(printable(f"{attempt.case.id}: {wrong.summary}"), wrong.expected, wrong.actual, proof)
         return False
     return True
-
-
-_SUMMARIES = {
-    "equal": "requests that must count alike do not",
-    "among": "requests that must count alike do not",
-    "varies": "different texts get one count",
-    "count": "the count is wrong",
-    "adds": "a change to the request moves the count by the wrong amount",
-}
 
 
 def _race(attempt: Attempt, alone: Exchanges) -> None:

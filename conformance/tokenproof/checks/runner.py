@@ -4,6 +4,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import groupby
 from pkgutil import resolve_name
 
 from ..errors import SetupError
@@ -107,19 +108,21 @@ def perform_ahead(session: Session, checks: list[Check]) -> dict[str, Future[Res
     """Starts the checks, which are in the order of their phases. Closing the session stops them."""
     pool = ThreadPoolExecutor(session.settings.concurrency)
     session.callback(pool.shutdown, wait=False, cancel_futures=True)
-    # Procedures and properties take many turns with the target, so they start first.
-    early = sorted((c for c in checks if not c.phase), key=lambda c: not (c.case.property or c.case.procedure))
+    # Procedures take many turns with the target, so they start first. Properties keep this process busy, so they
+    # come last, and go on while the large cases keep the target busy.
+    early = sorted((c for c in checks if not c.phase), key=lambda c: (bool(c.case.property), not c.case.procedure))
     results = {check.id: pool.submit(perform, session, check) for check in early}
-    side_by_side, alone = list(results.values()), [check for check in checks if check.phase]
+    alone = [check for check in checks if check.phase]
     results |= {check.id: Future() for check in alone}
     stopped = threading.Event()
     session.callback(stopped.set)
 
     def one_by_one() -> None:
-        wait(side_by_side)
-        for check in alone:
-            if not stopped.is_set():
-                results[check.id].set_result(perform(session, check))
+        for phase, in_phase in groupby(alone, lambda check: check.phase):
+            wait([results[check.id] for check in early if phase > 1 or not check.case.property])
+            for check in in_phase:
+                if not stopped.is_set():
+                    results[check.id].set_result(perform(session, check))
 
     threading.Thread(target=one_by_one, daemon=True).start()
     return results

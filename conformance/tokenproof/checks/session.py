@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..http.preflight import preflight
 from ..http.target import Target
@@ -83,6 +83,15 @@ class Attempt:
         self.findings.append(Finding(self.case.rule, summary, expected, actual, list(proof), level=lowered, **more))
 
     def trial(self, **let: Any) -> Trial:
+        if self.check.model and not let:
+            model, first = self.session.once(
+                (self.case.id, self.check.endpoint), lambda: (self.model, self._expanded())
+            )
+            if first.reusable or model == self.model:
+                return cast(Trial, first.moved(model, self.model))
+        return self._expanded(**let)
+
+    def _expanded(self, **let: Any) -> Trial:
         forms = model_forms(self.model, self._other_model, self._unavailable_model)
         nonce = f"Ticket {secrets.randbelow(10**12):012}"
         return expand(self.case, self.check.endpoint, forms, nonce, **let)

@@ -7,13 +7,18 @@ from pathlib import Path
 from .. import options
 from ..files import write_atomically
 from ..settings import load_settings
+from ..spec.api import api
 from ..spec.export import exported_cases
 from ..spec.openapi import openapi
 
 
 def run(arguments: Namespace) -> int:
-    settings = replace(load_settings(options.given(arguments)), models=[arguments.model])
-    text = json.dumps(openapi() if arguments.what == "openapi" else exported_cases(settings), indent=1) + "\n"
+    settings = load_settings(options.given(arguments))
+    if arguments.what == "openapi":
+        document = openapi(settings.models or api().models)
+    else:
+        document = exported_cases(replace(settings, models=settings.models[:1] or ["MODEL"]))
+    text = json.dumps(document, indent=1) + "\n"
     if arguments.out:
         write_atomically(Path(arguments.out), text)
     else:

@@ -15,7 +15,7 @@ from .target import Target
 WORK_FOLDER = Path(".tokenproof")
 INLINE_BODY_BYTES = 700
 _KEY_IN_SHELL = {
-    "{key}": "$TOKENPROOF_API_KEY",
+    "{key}": "${TOKENPROOF_API_KEY}",
     "{key-cut}": "${TOKENPROOF_API_KEY%?}",
     "{key-swapped}": '$(printf %s "$TOKENPROOF_API_KEY" | tr a-zA-Z A-Za-z)',
 }
@@ -77,10 +77,11 @@ def curl(target: Target, request: Request) -> str:
 
 
 def _in_shell(header: str) -> str:
-    before, *rest = re.split(r"(\{key(?:-cut|-swapped)?\})", header, maxsplit=1)
-    if not rest:
+    if "{key" not in header or re.search(r'["$`\\!]', header):
         return shlex.quote(header)
-    return f'{shlex.quote(before)}"{_KEY_IN_SHELL[rest[0]]}"{shlex.quote(rest[1]) if rest[1] else ""}'
+    for placeholder, expression in _KEY_IN_SHELL.items():
+        header = header.replace(placeholder, expression)
+    return f'"{header}"'
 
 
 def _inline(body: bytes) -> str:

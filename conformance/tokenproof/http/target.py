@@ -99,11 +99,11 @@ class Target:
         # Once a 503 has lasted the run is red, and waiting out each further one would only make it slow.
         patience = WAITS_AFTER_503[: 1 if self._lasting_503s > MAX_STALLS else None] * request.waits_out_503
         after_503, after_drop = iter(patience), iter(WAITS_AFTER_DROP)
-        limited_since, unavailable, pause = 0.0, None, 0.0
+        limited_since, pause = 0.0, 0.0
+        exchange = unavailable = None
         while True:
             sent_at = self.pacer.wait()
-            if given_up := self._given_up.get("") or self._given_up.get(request.endpoint):
-                raise given_up
+            self._stop_if_given_up(request, exchange)
             exchange = Exchange(request, answer := self.attempt(request, pause))
             if answer.status == 429:
                 self._meet_429(exchange, sent_at, limited_since)
@@ -125,6 +125,7 @@ class Target:
                 self.passing_503s.setdefault(request.endpoint, unavailable)
         elif answer.failure:
             self._meet_failure(exchange)
+            self._stop_if_given_up(request, exchange)
         self._lasting_503s += answer.status == 503 and request.waits_out_503
         return exchange
 
@@ -140,6 +141,12 @@ class Target:
         scale = 4 if request.endpoint in GENERATING else min(4, 1 + len(request.body) / 1_000_000)
         timeout = self.settings.timeout * scale
         return self._connections.attempt(request.method, self.url_of(request), headers, request.body, timeout, pause)
+
+    def _stop_if_given_up(self, request: Request, last: Exchange | None) -> None:
+        # Large requests go one at a time, so one that the target died on is the culprit, and gets its own finding.
+        is_culprit = last is not None and last.answer.failure and len(request.body) >= 1_000_000
+        if not is_culprit and (given_up := self._given_up.get("") or self._given_up.get(request.endpoint)):
+            raise given_up
 
     def _meet_429(self, exchange: Exchange, sent_at: float, limited_since: float) -> None:
         endpoint = exchange.request.endpoint

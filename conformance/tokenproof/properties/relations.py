@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
@@ -166,11 +167,16 @@ def exact_chat(draw: st.DrawFn, endpoint: str) -> Json:
     return _accepted(draw(conversations()))
 
 
+@cache
+def _anything_but(kind: type) -> st.SearchStrategy[Any]:
+    return json_values.filter(lambda value: value is not None and not isinstance(value, kind))
+
+
 def wrong_types(draw: st.DrawFn, endpoint: str) -> Json:
     types: dict[str, Any] = {"model": str, "messages": list, "tools": list}
     types |= {"text": str} if endpoint == "tokenize" else {"system": str | list}
     name = draw(st.sampled_from(list(types)))
-    wrong = draw(json_values.filter(lambda value: value is not None and not isinstance(value, types[name])))
+    wrong = draw(_anything_but(types[name]))
     body = {name: wrong} if name == "text" else _native(draw(conversations(with_tools=False)), endpoint) | {name: wrong}
     return {
         "endpoint": endpoint,

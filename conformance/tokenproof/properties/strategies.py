@@ -1,5 +1,6 @@
 """Hypothesis strategies for the parts of a request, in the Chat Completions format."""
 
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
@@ -24,6 +25,7 @@ _ALPHABETS = [
 ]
 
 
+@cache
 def text_of(letters: str, min_size: int = 0, max_size: int = 16) -> st.SearchStrategy[str]:
     """Like st.text, which first spends seconds on tables of Unicode wherever it has no cache, as in CI."""
     return st.binary(min_size=min_size, max_size=max_size).map(
@@ -44,6 +46,9 @@ _leaves = st.one_of(st.none(), st.booleans(), st.integers(-9999, 9999), settled_
 json_values: st.SearchStrategy[Any] = st.one_of(
     _leaves, st.lists(_leaves, max_size=3), st.dictionaries(_names, _leaves | st.lists(_leaves, max_size=2), max_size=2)
 )
+
+_arguments = st.dictionaries(_names, json_values, max_size=3)
+_words_or_none = st.none() | words
 
 
 def _object_of(schemas: st.SearchStrategy[Json]) -> st.SearchStrategy[Json]:
@@ -66,6 +71,7 @@ _schemas = _object_of(
 )
 
 
+@cache
 @st.composite
 def tools(draw: st.DrawFn) -> list[Json]:
     functions = [
@@ -75,6 +81,7 @@ def tools(draw: st.DrawFn) -> list[Json]:
     return [{"type": "function", "function": function} for function in functions]
 
 
+@cache
 @st.composite
 def conversations(
     draw: st.DrawFn,
@@ -93,9 +100,9 @@ def conversations(
 
     def tool_round(name: str) -> list[Json]:
         call_id = f"call{len(messages):05}"
-        arguments = {"$json": draw(st.dictionaries(_names, json_values, max_size=3))}
+        arguments = {"$json": draw(_arguments)}
         call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
-        calling = {"role": "assistant", "content": draw(st.none() | words), "tool_calls": [call]}
+        calling = {"role": "assistant", "content": draw(_words_or_none), "tool_calls": [call]}
         return [calling, message("tool", tool_call_id=call_id)]
 
     messages = [message("system")] if has(system) else []
@@ -111,6 +118,7 @@ def conversations(
     return body
 
 
+@cache
 def images(*formats: str) -> st.SearchStrategy[Json]:
     """The argument of an `$image` recipe."""
     near_an_edge = st.builds(lambda patches, off: 28 * patches + off, st.integers(1, 12), st.integers(-1, 1))

@@ -29,6 +29,8 @@ def finding_lines(finding: Finding, source: str, says: str = "") -> list[str]:
 
 def problem_lines(report: Report, verbose: bool) -> Iterator[Line]:
     shown = [problem for problem in report.problems if verbose or problem.status != "known failure"]
+    if any(problem.finding.evidence for problem in shown):
+        yield "The curl commands take the key from TOKENPROOF_API_KEY.\n", ""
     for _, group in groupby(shown, lambda problem: (problem.status, problem.finding.rule)):
         brief: list[Problem] = []
         for position, problem in enumerate(group):

@@ -56,7 +56,9 @@ def as_html(report: Report) -> str:
     columns = list(
         dict.fromkeys([*report.models, *(model for rule in report.rules for model in rule.by_model if model)])
     )
-    return page.render(report=report, columns=columns, seen_in=seen_in)
+    return page.render(
+        report=report, columns=columns, statements={rule.id: rule.statement for rule in report.rules}, seen_in=seen_in
+    )
 
 
 def writer(path: str) -> Callable[[Report], str]:

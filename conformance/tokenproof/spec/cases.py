@@ -75,6 +75,7 @@ def _read(path: Path) -> Iterator[Case]:
                 raise SetupError(f"{document.where(index, key)}: no {key} is called {printable(entry[key])}{hint}")
         fields = {**shared("patterns").get(entry.get("pattern"), {}), **entry, "path": path}
         fields.pop("pattern", None)
+        fields["tags"] = fields.get("tags", []) + ["generated"] * ("property" in fields)
         for variant, bindings in fields.pop("each", {"": {}}).items():
             own = {
                 "id": "/".join(filter(None, (path.stem, entry["id"], variant))),

@@ -13,7 +13,13 @@ _COMPONENTS = [f"{stem}-{part}" for stem in _BODIES.values() for part in ("reque
 _COMPONENTS += ["openai-error", "anthropic-error", "model-list"]
 
 
-def openapi() -> Json:
+def openapi(model_ids: list[str]) -> Json:
+    components = {name: _relinked(schemas()[name], name) for name in _COMPONENTS}
+    for stem in _BODIES.values():
+        components[f"{stem}-request"]["properties"]["model"] |= {
+            "enum": model_ids,
+            "description": "In any letter case.",
+        }
     models = {"200": _response("The models, each with its endpoints.", "model-list")}
     models["401"] = _response("The key is missing or wrong.", "openai-error")
     return {
@@ -25,7 +31,7 @@ def openapi() -> Json:
             PATHS["models"]: {"get": {"operationId": "models", "responses": models}},
         },
         "components": {
-            "schemas": {name: _relinked(schemas()[name], name) for name in _COMPONENTS},
+            "schemas": components,
             "securitySchemes": {
                 "bearer": {"type": "http", "scheme": "bearer"},
                 "apiKey": {"type": "apiKey", "in": "header", "name": "x-api-key"},

@@ -38,6 +38,8 @@ class Expander:
     anthropic: bool = False
     """Whether bodies are written in the Messages format."""
     steps: int = 0
+    reusable: bool = True
+    """Whether all that was expanded is the same for every model and check."""
 
     def __call__(self, value: Any, let: Json) -> Any:
         try:
@@ -81,6 +83,7 @@ class Expander:
             if name == "$times":
                 return self._times(scope, **recipe[name])
             argument = self._expand(recipe[name], scope)
+            self.reusable &= name not in ("$model", "$fresh")
             match name:
                 case "$model":
                     return self.model(argument)

@@ -1,7 +1,7 @@
 """A case made concrete for one endpoint and one model: the requests to send, and what to expect of the answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Any
 
@@ -53,6 +53,18 @@ class Trial:
     """The documented error of each request that is meant to be refused."""
     valid: list[str]
     """The requests that must be counted."""
+    reusable: bool
+
+    def moved(self, model: str, to: str) -> "Trial":
+        """A reusable trial on another model, which is much quicker than expanding it again."""
+        old, new = (b'{"model":' + encode(name) for name in (model, to))
+        requests = {
+            name: replace(request, body=new + request.body[len(old) :], value={**request.value, "model": to})
+            if request.value and request.body.startswith(old)
+            else request
+            for name, request in self.requests.items()
+        }
+        return replace(self, requests=requests)
 
 
 def model_forms(model: str, other: Callable[[], str], unavailable: Callable[[], str]) -> Callable[[str], str]:
@@ -88,7 +100,7 @@ def expand(case: Case, endpoint: str, model: Callable[[str], str], nonce: str = 
         _check_numbers(relations)
     except RecipeError as error:
         raise SetupError(f"{case.source}: {error}") from None
-    return Trial(requests, relations, errors, valid)
+    return Trial(requests, relations, errors, valid, expander.reusable and not let)
 
 
 def _error(name: Any) -> Error:
@@ -112,6 +124,7 @@ def _request(written: Any, endpoint: str, expander: Expander, error: Error | Non
             raise ValueError(f"the endpoints are {', '.join(PATHS)}, and the largest size is {MAX_CHARACTERS:,}")
         if not all(text.isascii() and text.isprintable() for text in (http.query, *map(str, http.headers.items()))):
             raise ValueError("headers and the query take printable ASCII")
+        expander.reusable &= not (http.size or http.escaped or "model" in written)
         value: Json | None = None
         if http.raw is None:
             fields = {"model": expander.model("published"), **written}
