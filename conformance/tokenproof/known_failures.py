@@ -1,9 +1,9 @@
 """The adopter's list of failures that do not fail the run."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +23,13 @@ class Entry:
     model: str = ""
     source: str = ""
 
-    def covers(self, check: Check, rule: str) -> bool:
+    def covers(self, check: Check, rule: str, model: str = "") -> bool:
         """Whether the entry speaks of what this check finds under that rule."""
         return (
             matches(rule, [self.rule or "*"])
             and (not self.case or (rule == check.case.rule and matches(check.case.id, [self.case, f"{self.case}/*"])))
             and self.endpoint in ("", check.endpoint)
-            and matches(check.model, [self.model or "*"])
+            and matches(model or check.model, [self.model or "*"])
         )
 
     @property
@@ -45,30 +45,26 @@ def read_entries(path: Path) -> list[Entry]:
 
 def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) -> list[Entry]:
     """The narrowest entries that cover the failures without naming each check."""
-    by_rule: dict[str, Entry] = {}
-    failed: dict[str, dict[str, Finding]] = defaultdict(dict)
+    entries: dict[str, Entry] = {}
+    own: dict[str, Finding] = {}
     for check, finding in failures:
-        if finding.rule != check.case.rule or finding.blocks:
-            by_rule.setdefault(finding.rule, Entry(finding.summary, rule=finding.rule))
-        else:
-            failed[check.case.id][check.id] = finding
-    entries = dict.fromkeys(by_rule.values())
-    for check in checks:
-        if check.id in failed[check.case.id] and check.case.rule not in by_rule:
-            finding = failed[check.case.id][check.id]
-            siblings = [other for other in checks if other.case is check.case]
-            for endpoint, model in ("", ""), (check.endpoint, ""), (check.endpoint, check.model):
-                entry = Entry(
-                    finding.summary.replace(check.case.id, finding.rule),
-                    case=check.case.id,
-                    endpoint=endpoint,
-                    model=model,
-                )
-                if all(other.id in failed[check.case.id] for other in siblings if entry.covers(other, finding.rule)):
-                    if not any(kept.covers(check, finding.rule) for kept in entries):
-                        entries[entry] = None
-                    break
-    return list(entries)
+        if finding.rule == check.case.rule and not (finding.blocks or finding.model):
+            own[check.id] = finding
+        else:  # no one case owns it
+            entry = Entry(finding.summary, rule=finding.rule, model=finding.model)
+            entries.setdefault(entry.name, entry)
+    for _, group in groupby(checks, lambda check: check.case.id):
+        siblings = list(group)
+        for check in siblings:
+            case = check.case
+            if check.id not in own or any(entry.covers(check, case.rule) for entry in entries.values()):
+                continue
+            reason = own[check.id].summary.replace(case.id, case.rule)
+            scopes = ("", ""), (check.endpoint, ""), (check.endpoint, check.model)
+            candidates = (Entry(reason, "", case.id, *scope) for scope in scopes)
+            entry = next(e for e in candidates if all(c.id in own for c in siblings if e.covers(c, case.rule)))
+            entries[entry.name] = entry
+    return list(entries.values())
 
 
 def write_entries(path: Path, dropped: list[int], added: list[Entry]) -> None:

@@ -5,6 +5,7 @@ import pytest
 from support.fakes import MODELS, fake, reference, seven
 from support.suite import command, findings, rule, run_suite
 from tokenproof.errors import SetupError
+from tokenproof.known_failures import read_entries
 
 
 def with_entries(entries, **settings):
@@ -45,6 +46,25 @@ def test_a_stale_entry_fails_the_run(entry, why):
 
 def test_an_entry_whose_checks_did_not_run_is_not_stale():
     assert with_entries(["rule: text.empty", "rule: image.url", "rule: errors.shape"]).exit_status == 0
+
+
+def test_a_wrong_exact_count_is_written_and_excused_for_its_model_alone():
+    with reference("begin-token-twice") as target:
+        options = [
+            "check",
+            *target,
+            "--exact",
+            "--rule=count.own-*",
+            "--rule=system.forms",
+            "-m",
+            "not large",
+            "--examples=3",
+        ]
+        command(*options, "--write-known-failures=known.yaml")
+        assert command(*options, "--known-failures=known.yaml").returncode == 0
+    assert [(entry.rule, entry.model) for entry in read_entries(Path("known.yaml"))] == [
+        ("count.own-template", "demo-tagged")
+    ]
 
 
 def test_an_entry_needs_a_reason():

@@ -104,14 +104,23 @@ def _obstacle(session: Session, error: Exception) -> Finding:
     return Finding("", summary, detail=hide_secrets(session.target, detail), cause=summary, blocks=True, fatal=True)
 
 
+def _useful_threads(session: Session) -> int:
+    """Enough to fill the time that an answer takes. Against a near target, more only fight over the interpreter."""
+    return min(session.settings.concurrency, 4 + int(session.target.quickest_seconds * 1000))
+
+
 def perform_ahead(session: Session, checks: list[Check]) -> dict[str, Future[Result]]:
     """Starts the checks, which are in the order of their phases. Closing the session stops them."""
-    pool = ThreadPoolExecutor(session.settings.concurrency)
-    session.callback(pool.shutdown, wait=False, cancel_futures=True)
-    # Procedures take many turns with the target, so they start first. Properties keep this process busy, so they
-    # come last, and go on while the large cases keep the target busy.
+    # Procedures mostly wait, so they get threads of their own. Properties keep this process busy, so they come last,
+    # and go on while the large cases keep the target busy.
+    busy, waiting = pools = (
+        ThreadPoolExecutor(_useful_threads(session)),
+        ThreadPoolExecutor(session.settings.concurrency),
+    )
+    for pool in pools:
+        session.callback(pool.shutdown, wait=False, cancel_futures=True)
     early = sorted((c for c in checks if not c.phase), key=lambda c: (bool(c.case.property), not c.case.procedure))
-    results = {check.id: pool.submit(perform, session, check) for check in early}
+    results = {c.id: (waiting if c.case.procedure else busy).submit(perform, session, c) for c in early}
     alone = [check for check in checks if check.phase]
     results |= {check.id: Future() for check in alone}
     stopped = threading.Event()

@@ -123,6 +123,7 @@ class Oracle:
             detail="\n".join(lines),
             cause=cause.says if cause else f"{unknown} {self.model.id}",
             also_breaks=cause.also_breaks if cause else "",
+            model=self.model.id,
         )
 
     @cached_property

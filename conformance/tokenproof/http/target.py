@@ -35,6 +35,7 @@ class Target:
         self.key_header = {"authorization": "Bearer {key}"}
         self.pacer = pacing.Pacer(settings.rate / settings.workers)
         self.passing_503s: dict[str, Exchange] = {}
+        self.quickest_seconds = settings.timeout
         self._judges_429 = judges_429
         self._paid_pacer = pacing.Pacer(PAID_A_MINUTE / settings.workers)
         concurrency = max(1, settings.concurrency // settings.workers)
@@ -120,6 +121,7 @@ class Target:
                 break
         if answer.status == 200 and request.endpoint in COUNTING:
             self._known_good = self._known_good or request
+            self.quickest_seconds = min(self.quickest_seconds, time.monotonic() - sent_at)
             self.pacer.counted(request.endpoint, str(request.model))
             if unavailable:
                 self.passing_503s.setdefault(request.endpoint, unavailable)

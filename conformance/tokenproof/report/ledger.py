@@ -21,6 +21,7 @@ class Ledger:
         listed = settings.write_known_failures or settings.known_failures
         is_new = settings.write_known_failures and not Path(listed).exists()
         self._entries = read_entries(Path(listed)) if listed and not is_new else []
+        self._at_home: set[tuple[str, ...]] = set()
         self._used: set[Entry] = set()
 
     def add(self, result: Result) -> list[tuple[Finding, Problem]]:
@@ -36,12 +37,14 @@ class Ledger:
             key = (severity, finding.cause) if finding.cause else (severity, check.case.id, finding.summary)
             at_home = finding.rule == check.case.rule
             problem = self.problems.setdefault(key, Problem(finding, severity, check.case.source, excuse=excuse))
-            if at_home and not problem.checks:
-                problem.says = check.case.says
-            if check.id not in problem.checks[-1:]:
+            if at_home and key not in self._at_home:  # a case of the finding's own rule explains it best
+                self._at_home.add(key)
+                problem.source, problem.says = check.case.source, check.case.says
+                problem.checks.insert(0, check.id)
+            elif check.id not in (*problem.checks[:1], *problem.checks[-1:]):
                 problem.checks.append(check.id)
-            if check.model and check.model not in problem.models:
-                problem.models.append(check.model)
+            if (model := finding.model or check.model) and model not in problem.models:
+                problem.models.append(model)
             own += [(finding, problem)] * at_home
         return own
 
@@ -52,31 +55,31 @@ class Ledger:
     def _weigh(self, check: Check, finding: Finding) -> tuple[Severity, str]:
         if finding.fatal:
             return "broken", ""
-        if entries := [entry for entry in self._entries if entry.covers(check, finding.rule)]:
+        if entries := [entry for entry in self._entries if entry.covers(check, finding.rule, finding.model)]:
             self._used.update(entries)
             return "known failure", printable(entries[0].reason)
         is_must = (finding.level or rules()[finding.rule].level) == "must"
         return "broken" if is_must or self.plan.settings.level == "should" else "warning", ""
 
     def stale_entries(self) -> dict[Entry, str]:
-        """The known failures that match nothing or now pass. Checks that did not run prove neither."""
-        stale, whole_run = {}, len(self.results) == len(self.checks)
-        for entry in self._entries:
+        """The known failures that match nothing or now pass."""
+        stale = {}
+        for entry in (entry for entry in self._entries if entry not in self._used):
             covered = [check for check in self.plan.checks if entry.covers(check, check.case.rule)]
-            statuses = {self.results[c.id].status if c.id in self.results else "not checked" for c in covered}
-            met_elsewhere = not entry.case and any(rules()[check.case.rule].everywhere for check in covered)
-            blocked = any(self.results[c.id].reason.startswith("blocked") for c in covered if c.id in self.results)
-            ran = all(check.id in self.results for check in covered) and not blocked
-            unproven = "not checked" in statuses and (
-                entry.case or any(c.case.rule.startswith(("count.own-", "usage.")) for c in covered)
-            )
-            if entry in self._used:
-                continue
             if not covered:
                 stale[entry] = "matches nothing"
-            elif ran and not unproven and statuses != {"not checked"} and (whole_run or not met_elsewhere):
+            elif self._all_pass(covered, by_rule=not entry.case):
                 stale[entry] = "now passes"
         return stale
+
+    def _all_pass(self, checks: list[Check], by_rule: bool) -> bool:
+        """A check that did not run proves nothing, unless it never can: a template may refuse its conversation."""
+        if by_rule and any(rules()[c.case.rule].everywhere for c in checks) and len(self.results) < len(self.checks):
+            return False  # the failure may lie in another rule's case, which was not selected
+        results = [self.results.get(check.id) for check in checks]
+        return any(r and r.status != "not checked" for r in results) and all(
+            r and (r.status != "not checked" or r.reason.startswith("refused")) for r in results
+        )
 
     def write_known_failures(self) -> str:
         """Brings the file up to date, and says what changed."""

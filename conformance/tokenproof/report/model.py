@@ -29,6 +29,8 @@ class Finding(Struct, frozen=True):
     level: str = ""
     """Set where it is lower than the rule's."""
     also_breaks: str = ""
+    model: str = ""
+    """Set where the finding is about one model, whichever check met it."""
     blocks: bool = False
     """It keeps other checks from running, so it counts whichever rules are selected."""
     fatal: bool = False

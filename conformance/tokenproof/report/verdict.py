@@ -73,7 +73,7 @@ def _rule_reports(ledger: Ledger, why_not_run: str) -> list[RuleReport]:
     found: dict[str, list[tuple[str, Severity, str]]] = defaultdict(list)
     for check, finding, severity in sorted(ledger.weighed, key=lambda weighed: weighed[0].id):  # xdist has no order
         for name in {finding.rule, finding.also_breaks}:
-            found[name].append((check.model, severity, finding.summary))
+            found[name].append((finding.model or check.model, severity, finding.summary))
 
     def status(own: list[Check], findings: list[tuple[str, Severity, str]]) -> tuple[RuleStatus, str]:
         for severity in SEVERITIES:
