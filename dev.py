@@ -31,7 +31,7 @@ def set_up() -> None:
 
 
 def main(task: str = "", *options: str) -> int:
-    if task not in TASKS or sys.version_info < (3, 11):  # noqa: UP036
+    if task not in TASKS or sys.version_info < (3, 11):
         print(__doc__, file=sys.stderr)
         return 2
     *earlier, last = TASKS[task]

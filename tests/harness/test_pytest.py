@@ -45,7 +45,8 @@ def test_a_server_that_always_answers_seven_is_red():
         assert statuses(report)[rule] == "broken"
     assert "Traceback" not in done.text
     assert re.search(
-        r"text\.empty: text/empty: the count is wrong\n.*\n  at .*text.yaml:\d+\n  expected  empty counts 0\n  actual    empty = 7",
+        r"text\.empty: text/empty: the count is wrong\n.*\n  at .*text.yaml:\d+\n"
+        r"  expected  empty counts 0\n  actual    empty = 7",
         done.text,
     )
     assert "expected  empty counts 0" in Path("junit.xml").read_text("utf-8")
