@@ -15,6 +15,14 @@
   let:
     described: {type: function, function: {name: tide_table, description: {$use: passage}, parameters: {$use: schema}}}
 
+- id: end-of-a-long-description
+  rule: tools.definitions
+  models: one
+  pattern: counts
+  let:
+    description: {$join: [{$words: 3000}, {$use: passage}]}
+    body: {$use: chat, tools: [{type: function, function: {name: tide_table, description: {$use: description}, parameters: {$use: schema}}}]}
+
 - id: name
   rule: tools.definitions
   let:
