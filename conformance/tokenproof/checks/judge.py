@@ -17,6 +17,7 @@ from .session import Attempt
 from .void import why_void
 
 Exchanges = dict[str, Exchange]
+_INEXACT = "the same words add different amounts in different places: text is estimated, or counted in pieces"
 
 
 def judge(attempt: Attempt, trial: Trial) -> None:
@@ -24,11 +25,9 @@ def judge(attempt: Attempt, trial: Trial) -> None:
     for name, exchange in exchanges.items():
         attempt.findings += audit(attempt.target, name, exchange, trial.errors.get(name))
     for name, exchange in exchanges.items():
-        if not (
-            _is_counted(attempt, name, exchange)
-            if name in trial.valid
-            else _status_holds(attempt, trial, name, exchange)
-        ):
+        if name in trial.valid and not _is_counted(attempt, name, exchange):
+            return
+        if name not in trial.valid and not _status_holds(attempt, trial, name, exchange):
             return
     counts = {name: exchanges[name].count or 0 for name in trial.valid}
     if not all(_holds(attempt, relation, exchanges, counts) for relation in trial.relations):
@@ -77,6 +76,9 @@ def _fail_on_answer(attempt: Attempt, summary: str, expected: str, name: str, ex
 def _status_holds(attempt: Attempt, trial: Trial, name: str, exchange: Exchange) -> bool:
     status, error = exchange.answer.status, trial.errors.get(name)
     if error is None:
+        # Some servers report a template's refusal as 503. That is no crash, but it proves nothing either.
+        if status == 503 and (status := attempt.target.send(exchange.request).answer.status) == 503:
+            raise NotChecked("refused with 503, which may or may not be the request's doing")
         if 200 <= status < 300 or 400 <= status < 500:
             return True
         _fail_on_answer(attempt, "the request gets no orderly answer", "a count or a 4xx", name, exchange)
@@ -102,15 +104,12 @@ def _is_counted(attempt: Attempt, name: str, exchange: Exchange) -> bool:
     for finding in attempt.findings:
         if finding.rule == "reply.shape" and 200 <= answer.status < 300:
             raise Blocked(msgspec.structs.replace(finding, blocks=True))
-    if answer.status in (400, 422) and attempt.oracle and attempt.oracle.refuses(request):
-        raise NotApplicable("the model's own template refuses the conversation")
-    allowed = case.may_refuse is True or name in (case.may_refuse or ())
-    if (
-        answer.status == 400
-        and allowed
-        and not (attempt.oracle and attempt.oracle.determines(request) and not case.procedure)
-    ):
-        raise NotChecked(f"refused, as a template may: {quoted(attempt.target, answer.error.get('message'), 100)}")
+    if answer.status in (400, 422):
+        if attempt.oracle and attempt.oracle.refuses(request):
+            raise NotApplicable("the model's own template refuses the conversation")
+        known_to_count = attempt.oracle and attempt.oracle.determines(request) and not case.procedure
+        if (case.may_refuse is True or name in (case.may_refuse or ())) and not known_to_count:
+            raise NotChecked(f"refused, as a template may: {quoted(attempt.target, answer.error.get('message'), 100)}")
     _fail_on_answer(attempt, "a valid request is not counted", "200 and a count", name, exchange)
     return False
 
@@ -129,11 +128,10 @@ def _holds(attempt: Attempt, relation: Relation, exchanges: Exchanges, counts: d
             return True
         proof, rule = _proof(attempt, exchanges, relation.names), attempt.case.rule
         if wrong.near and relation.terms.get("near_miss", rule) != rule:
-            summary = (
-                "the same words add different amounts in different places: text is estimated, or counted in pieces"
-            )
-            finding = Finding(relation.terms["near_miss"], summary, wrong.expected, wrong.actual, proof, cause=summary)
-            attempt.findings += [] if attempt.oracle else [finding]  # exact counts say it better
+            oracle = attempt.oracle  # exact counts say it better, where they apply
+            if not (oracle and all(oracle.determines(exchanges[name].request) for name in relation.names)):
+                rule = relation.terms["near_miss"]
+                attempt.findings.append(Finding(rule, _INEXACT, wrong.expected, wrong.actual, proof, cause=_INEXACT))
             return True
         attempt.fail(printable(f"{attempt.case.id}: {wrong.summary}"), wrong.expected, wrong.actual, proof)
         return False

@@ -114,9 +114,8 @@ class Target:
                 self._closing.wait(max(wait, min(answer.retry_after, 5)))
             elif answer.failure in ("dropped", "unreachable", "tls") and (wait := next(after_drop, None)) is not None:
                 self._closing.wait(wait)
-                pause = 0.05 * (
-                    len(request.body) > MERGED_BODY_BYTES
-                )  # lets an early 413 arrive before the body, and the reset that destroys it
+                # A pause lets an early 413 arrive before the body, and before the reset that destroys it.
+                pause = 0.05 if len(request.body) > MERGED_BODY_BYTES else 0
             else:
                 break
         if answer.status == 200 and request.endpoint in COUNTING:

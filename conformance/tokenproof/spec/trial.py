@@ -91,7 +91,8 @@ def expand(case: Case, endpoint: str, model: Callable[[str], str], nonce: str = 
         valid = [name for name in case.requests if name not in errors and name not in loose]
         requests = {}
         for name, written in expander(case.requests, case.let | let).items():
-            request = requests[name] = _request(written, endpoint, expander, errors.get(name))
+            waits_out_503 = name in valid or (name in errors and errors[name].status != 503)
+            request = requests[name] = _request(written, endpoint, expander, waits_out_503)
             schema = REQUEST_SCHEMAS.get(request.endpoint)
             if name in valid and schema and (problem := violation(schema, request.value)):
                 raise RecipeError(f"the request {name} is not valid for {request.endpoint}: {problem}")
@@ -116,7 +117,7 @@ def _check_numbers(relations: list[Relation]) -> None:
                 raise RecipeError(f"`{key}` must be a whole number")
 
 
-def _request(written: Any, endpoint: str, expander: Expander, error: Error | None) -> Request:
+def _request(written: Any, endpoint: str, expander: Expander, waits_out_503: bool) -> Request:
     try:
         http = msgspec.convert(written.get("$http", {}), _Http)
         endpoint = http.endpoint or endpoint
@@ -137,4 +138,4 @@ def _request(written: Any, endpoint: str, expander: Expander, error: Error | Non
     if http.size:
         body = b"".join((body[:-1], b" " * (http.size - len(body)), body[-1:]))
     headers = tuple((name.lower(), text) for name, text in http.headers.items())
-    return Request(endpoint, body, headers, http.query, http.chunked, not (error and error.status == 503), value)
+    return Request(endpoint, body, headers, http.query, http.chunked, waits_out_503, value)
