@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from .spec.api import matches
 from .yaml_files import read_yaml
 
 
+_SCOPE = ("rule", "case", "endpoint", "model", "only")
+
+
 @dataclass(frozen=True)
 class Entry:
     reason: str
@@ -21,20 +24,24 @@ class Entry:
     case: str = ""
     endpoint: str = ""
     model: str = ""
+    only: str = ""
     source: str = ""
 
-    def covers(self, check: Check, rule: str, model: str = "") -> bool:
-        """Whether the entry speaks of what this check finds under that rule."""
+    def covers(self, check: Check, finding: Finding | None = None) -> bool:
+        """Whether the entry speaks of that finding, or else of anything that the check may find under its own rule."""
+        finding = finding or Finding(check.case.rule, "", only=self.only)
+        is_the_case = finding.rule == check.case.rule and matches(check.case.id, [self.case, f"{self.case}/*"])
         return (
-            matches(rule, [self.rule or "*"])
-            and (not self.case or (rule == check.case.rule and matches(check.case.id, [self.case, f"{self.case}/*"])))
-            and self.endpoint in ("", check.endpoint)
-            and matches(model or check.model, [self.model or "*"])
+            matches(finding.rule, [self.rule or "*"])
+            and (is_the_case or not self.case)
+            and self.endpoint in ("", finding.endpoint or check.endpoint)
+            and matches(finding.model or check.model, [self.model or "*"])
+            and self.only in ("", finding.only)
         )
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, (self.rule, self.case, self.endpoint, self.model)))
+        return " ".join(filter(None, (getattr(self, key) for key in _SCOPE)))
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -44,25 +51,26 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) -> list[Entry]:
-    """The narrowest entries that cover the failures without naming each check."""
+    """Few entries that cover the failures, and no check that passes."""
     entries: dict[str, Entry] = {}
     own: dict[str, Finding] = {}
     for check, finding in failures:
-        if finding.rule == check.case.rule and not (finding.blocks or finding.model):
+        if finding.rule == check.case.rule and not (finding.blocks or finding.model or finding.only):
             own[check.id] = finding
         else:  # no one case owns it
-            entry = Entry(finding.summary, rule=finding.rule, model=finding.model)
+            entry = Entry(finding.summary, finding.rule, "", finding.endpoint, finding.model, finding.only)
             entries.setdefault(entry.name, entry)
-    for _, group in groupby(checks, lambda check: check.case.id):
+    for parent, group in groupby(checks, lambda check: "/".join(check.case.id.split("/")[:2])):
         siblings = list(group)
-        for check in siblings:
-            case = check.case
-            if check.id not in own or any(entry.covers(check, case.rule) for entry in entries.values()):
+        for check in (check for check in siblings if check.id in own):
+            finding = own[check.id]
+            if any(entry.covers(check, finding) for entry in entries.values()):
                 continue
-            reason = own[check.id].summary.replace(case.id, case.rule)
-            scopes = ("", ""), (check.endpoint, ""), (check.endpoint, check.model)
-            candidates = (Entry(reason, "", case.id, *scope) for scope in scopes)
-            entry = next(e for e in candidates if all(c.id in own for c in siblings if e.covers(c, case.rule)))
+            reason = f"{finding.rule}: {finding.summary.removeprefix(f'{check.case.id}: ')}"
+            reason += f" ({finding.actual[:100]})" * bool(finding.cause)
+            scopes = product((parent, check.case.id), (("", ""), (check.endpoint, ""), (check.endpoint, check.model)))
+            candidates = (Entry(reason, "", case, *where) for case, where in scopes)
+            entry = next(e for e in candidates if all(other.id in own for other in siblings if e.covers(other)))
             entries[entry.name] = entry
     return list(entries.values())
 
@@ -79,7 +87,7 @@ def write_entries(path: Path, dropped: list[int], added: list[Entry]) -> None:
     for index in sorted(dropped, reverse=True):
         del entries[index]
     for entry in added:
-        fields = {name: getattr(entry, name) for name in ("rule", "case", "endpoint", "model", "reason")}
+        fields = {name: getattr(entry, name) for name in (*_SCOPE, "reason")}
         entries.append({name: value for name, value in fields.items() if value})
     editor.dump(document, text := io.StringIO())
     write_atomically(path, text.getvalue())

@@ -67,6 +67,15 @@ def test_a_wrong_exact_count_is_written_and_excused_for_its_model_alone():
     ]
 
 
+def test_an_excused_wording_does_not_excuse_a_missing_key_check():
+    with reference("missing-key-called-invalid") as target:
+        command("check", *target, "--rule=errors.auth", "--write-known-failures=known.yaml")
+        assert command("check", *target, "--rule=errors.auth", "--known-failures=known.yaml").returncode == 0
+    with reference("no-key-check-on-ct") as target:
+        done = command("check", *target, "--rule=errors.auth", "--known-failures=known.yaml")
+    assert "BROKEN errors.auth" in done.text
+
+
 def test_an_entry_needs_a_reason():
     Path("known.yaml").write_text("known_failures:\n  - rule: text.empty\n")
     with pytest.raises(SetupError, match=r"known.yaml:2: .*'reason' is a required"):

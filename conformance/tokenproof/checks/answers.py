@@ -20,8 +20,17 @@ def audit(target: Target, name: str, exchange: Exchange, error: Error | None = N
     """`error` is the documented one, if the request is meant to be refused."""
     endpoint, answer = exchange.request.endpoint, exchange.answer
 
-    def finding(rule: str, summary: str, expected: str, actual: str, cause: str = "") -> Finding:
-        return Finding(rule, summary, expected, actual, [evidence(target, name, exchange)], cause=cause or summary)
+    def finding(rule: str, summary: str, expected: str, actual: str, cause: str = "", only: str = "") -> Finding:
+        return Finding(
+            rule,
+            summary,
+            expected,
+            actual,
+            [evidence(target, name, exchange)],
+            cause=cause or summary,
+            endpoint=endpoint,
+            only=only,
+        )
 
     if endpoint not in COUNTING:
         return
@@ -51,7 +60,7 @@ def audit(target: Target, name: str, exchange: Exchange, error: Error | None = N
     if error and (wrong := _flaw_in_wording(exchange, error)):
         field, expected, actual = wrong
         summary = f"the {error.status} has the wrong {field}"
-        yield finding(error.rule, summary, expected, quoted(target, actual), f"{error.rule} {field}")
+        yield finding(error.rule, summary, expected, quoted(target, actual), f"{error.rule} {field}", "wording")
 
 
 def _flaw_in_reply(exchange: Exchange) -> str:

@@ -62,5 +62,14 @@ class Gate:
         fatal = bool(answer.failure) or answer.status == 503
         actual = describe(self._target, answer)
         return Finding(
-            "models.served", summary, "200 and a count", actual, proof, cause=summary, blocks=True, fatal=fatal
+            "models.served",
+            summary,
+            "200 and a count",
+            actual,
+            proof,
+            cause=summary,
+            blocks=True,
+            fatal=fatal,
+            endpoint=endpoint,
+            model="" if lacks_route(answer) else model,
         )

@@ -52,7 +52,7 @@ def perform(session: Session, check: Check) -> Result:
     except Exception as error:
         obstacle = _obstacle(session, error)
         attempt.findings.append(obstacle)
-        reason = f"blocked: {obstacle.summary}"
+        reason = f"blocked: {obstacle.summary.partition('; ')[0]}"
     for exchange in session.target.passing_503s.copy().values():
         attempt.findings += audit(session.target, "passing-503", exchange)
     session.target.passing_503s.clear()

@@ -55,7 +55,7 @@ class Ledger:
     def _weigh(self, check: Check, finding: Finding) -> tuple[Severity, str]:
         if finding.fatal:
             return "broken", ""
-        if entries := [entry for entry in self._entries if entry.covers(check, finding.rule, finding.model)]:
+        if entries := [entry for entry in self._entries if entry.covers(check, finding)]:
             self._used.update(entries)
             return "known failure", printable(entries[0].reason)
         is_must = (finding.level or rules()[finding.rule].level) == "must"
@@ -65,7 +65,7 @@ class Ledger:
         """The known failures that match nothing or now pass."""
         stale = {}
         for entry in (entry for entry in self._entries if entry not in self._used):
-            covered = [check for check in self.plan.checks if entry.covers(check, check.case.rule)]
+            covered = [check for check in self.plan.checks if entry.covers(check)]
             if not covered:
                 stale[entry] = "matches nothing"
             elif self._all_pass(covered, by_rule=not entry.case):

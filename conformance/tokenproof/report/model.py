@@ -30,7 +30,10 @@ class Finding(Struct, frozen=True):
     """Set where it is lower than the rule's."""
     also_breaks: str = ""
     model: str = ""
-    """Set where the finding is about one model, whichever check met it."""
+    endpoint: str = ""
+    """These are set where the finding is about one model or endpoint, whichever check met it."""
+    only: str = ""
+    """`wording`, if the status was right."""
     blocks: bool = False
     """It keeps other checks from running, so it counts whichever rules are selected."""
     fatal: bool = False
