@@ -1,6 +1,7 @@
 """The `tokenproof` command."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -56,6 +57,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected output may have a narrow encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
     arguments, others = parser.parse_known_args(argv)
     if arguments.command == "check":

@@ -13,7 +13,6 @@ from .report.model import Finding
 from .spec.api import matches
 from .yaml_files import read_yaml
 
-
 _SCOPE = ("rule", "case", "endpoint", "model", "only")
 
 

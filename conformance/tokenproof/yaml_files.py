@@ -61,6 +61,7 @@ def read_yaml(path: Path, schema: str | None = None) -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " (YAML is indented with spaces, not tabs)" if b"\n\t" in content else ""
+        hint = hint or " (the file has a no-break space, which YAML takes for a letter)" * (b"\xc2\xa0" in content)
         what = " ".join(filter(None, (error.problem, error.context)))
         raise SetupError(f"{shown(path)}:{line}: {printable(what)}{hint}") from None
     except yaml.reader.ReaderError as error:
