@@ -2,20 +2,34 @@
 
 import pytest
 
-from servers.correct import CORRECT
+from servers.correct import CORRECT, COUNTING_OTHERWISE, ON_THE_WIRE
 from support.subjects import check
 from support.suite import findings
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("exact", [False, True], ids=["relations", "exact"])
-@pytest.mark.parametrize("server", CORRECT, ids=lambda server: server.name)
-def test_passes_the_whole_suite(server, exact, monkeypatch):
-    # To save time, the megabytes are sent in one of the two runs, and each server has a few examples of its own.
-    select = (lambda check: "large" not in check.case.tags) if exact else (lambda check: True)
-    report = check(server, monkeypatch, exact, select=select, examples=4, seed=CORRECT.index(server))
+def assert_passes(server, monkeypatch, exact, large):
+    """To save time, the servers and the two modes take turns at the models, and each has a few examples of its own."""
+    number = CORRECT.index(server)
+    model = server.models[(number + exact) % len(server.models)]
+
+    def select(check):
+        return check.model in ("", model) and (large or "large" not in check.case.tags)
+
+    report = check(server, monkeypatch, exact, select=select, examples=4, seed=number)
     assert not report.problems, findings(report)
-    assert sum(entry.status == "passed" for entry in report.rules) >= 33
+    assert len({result.rule for result in report.results if result.status == "passed"}) >= 42
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server", CORRECT, ids=lambda server: server.name)
+def test_passes_the_suite(server, monkeypatch):
+    assert_passes(server, monkeypatch, exact=False, large=server in ON_THE_WIRE or server.name.startswith("template-"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server", COUNTING_OTHERWISE, ids=lambda server: server.name)
+def test_passes_the_suite_with_exact_counts(server, monkeypatch):
+    assert_passes(server, monkeypatch, exact=True, large=False)
 
 
 @pytest.mark.parametrize("server", CORRECT, ids=lambda server: server.name)

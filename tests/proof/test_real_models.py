@@ -35,7 +35,7 @@ def test_the_properties_over_twenty_seeds(served):
     plan = make_plan(Settings(**settings, tokenizers=sources))
     with Session(plan) as session:
         for seed in range(1, 21):
-            session.settings = Settings(**settings, seed=seed)
+            session.settings = Settings(**settings, seed=seed, examples=10)
             for check in filter(lambda check: check.case.property, plan.checks):
                 result = perform(session, check)
                 assert (result.status, result.findings) == ("passed", []), f"{check.id}, seed {seed}"

@@ -258,8 +258,7 @@ def with_template(template):
     return lambda: {model: folder_with(template, model) for model in DEMOS}
 
 
-CORRECT = [
-    Correct("reference"),
+REFUSING_OTHERWISE = [
     Correct("media-type-before-key", media_type_first),
     Correct("model-before-fields", model_before_fields),
     Correct("input-before-model", around("counter.resolve", input_before_model)),
@@ -269,6 +268,8 @@ CORRECT = [
     Correct("null-fields-refused", rejects(has_null_field)),
     Correct("lenient-reader", together(unchecked_bodies(unknown_role_as_user), raw(surrogates_replaced))),
     Correct("x-api-key-refused-on-tk", gate(lambda call: call.headers.pop(b"x-api-key", None), TK)),
+]
+COUNTING_OTHERWISE = [
     Correct("no-messages-as-blank-turn", messages(lambda turns: turns or [{"role": "user", "content": ""}])),
     Correct("plain-spellings-in-text", counting(lambda text, model: model.vocabulary.count(text, plain=True), str)),
     Correct("plain-spellings-in-messages", counting(spellings_as_text, Conversation)),
@@ -291,6 +292,9 @@ CORRECT = [
     Correct("documents-add-nothing", each_block("document", lambda block: block.update(type="skipped"), CT)),
     Correct("documents-add-a-notice", each_block("document", lambda b: b.update(type="text", text="[file]"), CT)),
     *(Correct(f"template-{path.stem}", sources=with_template(path.stem)) for path in sorted(TEMPLATES.glob("*.jinja"))),
+]
+ON_THE_WIRE = [
+    Correct("reference"),
     Correct("extra-fields", replies(with_extra_fields)),
     Correct("gzip", around("handle", gzip_if_accepted)),
     Correct("chunked-replies", replies(chunked_and_indented)),
@@ -304,3 +308,4 @@ CORRECT = [
     Correct("model-list-of-another-shape", around("model_list", models_by_name)),
     Correct("model-list-with-more-in-it", listing(with_generation_listed)),
 ]
+CORRECT = [*ON_THE_WIRE, *REFUSING_OTHERWISE, *COUNTING_OTHERWISE]
