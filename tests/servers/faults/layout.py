@@ -134,6 +134,7 @@ FAULTS = [
         Fault("count-capped-at-8k", totals(lambda count: min(count, 8192))),
         Fault("chat-capped-at-128k", totals(lambda count: min(count, 131_072), Conversation)),
         Fault("count-capped-at-32k-for-one-model", totals(lambda count: min(count, 32_768), model=TAGGED)),
+        Fault("count-capped-at-256k-for-one-model", totals(lambda count: min(count, 262_144), model=TAGGED)),
         Fault("count-wraps-at-16-bits", totals(lambda count: count % 65_536)),
         Fault("text-cut-at-a-million-characters", texts(lambda text: text[:1_000_000])),
         Fault("message-cut-at-64k-characters", each_message(clip)),
