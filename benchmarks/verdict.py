@@ -67,7 +67,7 @@ def default_verdict(url: str, scratch: Path, rounds: int) -> list[list[str]]:
         sides[TO_THE_END] = lambda _: fuzz("--continue-on-failure")
         times = interleave("Default verdict", sides, rounds, lambda: None)
     return [
-        compared("Default verdict on twelve models", times, SCHEMATHESIS, Target(1), ours=NEAR),
+        compared("Default verdict on twelve models", times, SCHEMATHESIS, Target(1, faster=False), ours=NEAR),
         compared("The same", times, TO_THE_END, ours=NEAR),
         compared("Default verdict from 50 ms away", times, NEAR, Target(3, faster=False), ours=FAR),
     ]
