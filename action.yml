@@ -46,7 +46,7 @@ runs:
         options=("--junitxml=$reports/junit.xml" "--report=$reports/report."{json,md,html})
         if [ -n "$TARGET" ]; then options+=("--target=$TARGET"); fi
         if [ -n "$CONFIG" ]; then options+=("--config=$CONFIG"); fi
-        if [ -z "$TARGET$CONFIG$OPTIONS" ]; then echo "::error::Give target or config."; exit 2; fi
+        if [[ -z $TARGET$CONFIG && $OPTIONS != *--baseline* ]]; then echo "::error::Give target or config."; exit 2; fi
         while IFS= read -r option; do
           if [ -n "$option" ]; then options+=("$option"); fi
         done <<< "$OPTIONS"

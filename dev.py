@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
-    "suite": [["pytest"]],
+    "suite": [["pytest", "-c", "pyproject.toml"]],
     "test": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", "tests", "-q", "-n", "auto"]],
     "tox": [["tox"]],
 }

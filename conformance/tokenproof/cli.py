@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from . import __version__, options
@@ -33,7 +34,9 @@ def _parser() -> argparse.ArgumentParser:
 
     count = command("count", "count files or standard input", "tokenizers")
     count.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
-    count.add_argument("--model", metavar="ID", help="default: the request's, or that of --tokenizer")
+    count.add_argument(
+        "--model", action="append", default=[], metavar="ID", help="default: the request's, or that of --tokenizer"
+    )
     count.add_argument("--request", action="store_true", help="the input is a JSON body, in either format")
     count.add_argument("--show-prompt", action="store_true", help="also print the prompt that is counted")
     count.add_argument(
@@ -43,7 +46,9 @@ def _parser() -> argparse.ArgumentParser:
 
     shared = ("api_key", "models", "corpus", "config")
     snapshot = command("snapshot", "record counts as a baseline", "target", "tokenizers", "exact", *shared)
-    snapshot.add_argument("--out", required=True, metavar="FILE", help="the baseline to write or replace")
+    snapshot.add_argument(
+        "--out", type=os.path.expanduser, required=True, metavar="FILE", help="the baseline to write or replace"
+    )
 
     diff = command("diff", "say which counts moved; exit 1 if any did", *shared)
     diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
@@ -51,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 
     export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
     export.add_argument("what", choices=["cases", "openapi"])
-    export.add_argument("--out", metavar="FILE", help="default: standard output")
+    export.add_argument("--out", type=os.path.expanduser, metavar="FILE", help="default: standard output")
     return parser
 
 
@@ -60,6 +65,8 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected output may have a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
+    if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
+        parser.error("options go after the command")  # argparse would quote the next word, which may be the key
     arguments, others = parser.parse_known_args(argv)
     if arguments.command == "check":
         arguments.argv = argv[1:]
@@ -68,12 +75,18 @@ def main(argv: list[str] | None = None) -> int:
     elif others:
         parser.error(f"unrecognized arguments: {' '.join(word.partition('=')[0] for word in others[:1])}")
     try:
-        return int(import_module(f"tokenproof.commands.{arguments.command}").run(arguments))
+        status = int(import_module(f"tokenproof.commands.{arguments.command}").run(arguments))
+        sys.stdout.flush()
+        return status
     except SetupError as error:
         print(f"tokenproof: {error}", file=sys.stderr)
         return COULD_NOT_START
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # the reader has seen enough
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # the reader has seen enough
+            print(f"tokenproof: {error}", file=sys.stderr)
+        with suppress(OSError):
+            sys.stdout.flush()
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_START

@@ -1,7 +1,10 @@
 """The options, declared once for pytest and for the subcommands. Each is also a key of the config file."""
 
 from collections.abc import Callable, Iterable
+from os.path import expanduser
 from typing import Any
+
+from .errors import SetupError
 
 
 def _many(metavar: str, text: str) -> dict[str, Any]:
@@ -47,8 +50,14 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 def declare(add: Callable[..., Any], names: Iterable[str] = OPTIONS) -> None:
     for name in names:
         flag, details = OPTIONS[name]
+        if details.get("metavar") in ("FILE", "DIR", "PATH", "NAME"):
+            details = details | {"type": expanduser}  # a shell leaves the ~ in --report=~/r.html
         add(flag, dest=f"tokenproof_{name}", default=None, **details)
 
 
 def given(namespace: Any) -> dict[str, Any]:
-    return {name: value for name in OPTIONS if (value := getattr(namespace, f"tokenproof_{name}", None)) is not None}
+    values = {name: value for name in OPTIONS if (value := getattr(namespace, f"tokenproof_{name}", None)) is not None}
+    for name, value in values.items():
+        if name != "api_key" and "" in (value if isinstance(value, list) else [value]):
+            raise SetupError(f"{OPTIONS[name][0]} is empty: is a variable unset?")
+    return values

@@ -61,11 +61,13 @@ def sample(case: Case, endpoint: str, model: str = "MODEL") -> Trial:
 
 def make_plan(settings: Settings) -> Plan:
     profile = load_profile(settings.profile)
-    for glob in (*settings.rules, *settings.require, *(e["rule"] for e in settings.not_applicable if "rule" in e)):
-        if not any(matches(rule, [glob]) for rule in rules()):
-            raise SetupError(f"no rule matches '{printable(glob)}'{suggestion(glob, list(rules()))}")
     baseline_models = _baseline_models(settings)
     models = _expected_models(settings, profile, baseline_models)
+    for glob in (*settings.rules, *settings.require, *(e["rule"] for e in settings.not_applicable if "rule" in e)):
+        if _matching(glob, list(rules()), "rule") == [BASELINE_RULE] and not settings.baseline:
+            raise SetupError(f"the rule {BASELINE_RULE} needs --baseline")
+    for glob in (*settings.readings, *settings.template_options):
+        _matching(glob, [*models, *api().models], "model")
     plan = Plan(settings, profile, models, [])
     for case in all_cases(settings):
         if not plan.in_profile(case.rule) or set(case.tags) & set(profile.without_tags):
@@ -76,6 +78,12 @@ def make_plan(settings: Settings) -> Plan:
         endpoints = [endpoint for endpoint in case.endpoints() if not endpoint or endpoint in profile.endpoints]
         plan.checks.extend(Check(case, endpoint, model) for endpoint in endpoints for model in own)
     return plan
+
+
+def _matching(glob: str, names: list[str], kind: str) -> list[str]:
+    if not (found := [name for name in names if matches(name, [glob])]):
+        raise SetupError(f"no {kind} matches '{printable(glob)}'{suggestion(glob, names)}")
+    return found
 
 
 def all_cases(settings: Settings) -> list[Case]:

@@ -16,10 +16,13 @@ from . import options
 from .checks.runner import perform, perform_ahead
 from .checks.session import Session
 from .errors import SetupError
+from .files import shown
 from .plan import Check, Plan, make_plan
 from .report.model import Result
 from .report.pytest_output import Output
+from .report.writers import clear_reports
 from .settings import load_settings
+from .text import printable, suggestion
 
 MARKERS = {
     "large": "sends a megabyte or more",
@@ -32,6 +35,14 @@ MARKERS = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     options.declare(parser.getgroup("tokenproof").addoption)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> None:
+    """pytest would print an unknown option with its value, which may be the key."""
+    for word in parser.parse_known_and_unknown_args(args)[1]:
+        flag, known = word.partition("=")[0], [flag for flag, _ in options.OPTIONS.values()]
+        raise pytest.UsageError(f"unknown option {printable(flag)}{suggestion(flag, known)}")
 
 
 @contextmanager
@@ -50,11 +61,19 @@ def pytest_configure(config: pytest.Config) -> None:
     worker = getattr(config, "workerinput", None)
     with _as_usage_error():
         settings = load_settings(options.given(config.option))
+        if not (worker or config.option.collectonly):
+            clear_reports(settings)
         plan = make_plan(replace(settings, workers=worker["workercount"]) if worker else settings)
-        if not worker:
-            config.pluginmanager.register(Output(config, plan))
+    suite = Suite(plan)
+    if not worker:
+        config.pluginmanager.register(Output(config, plan))
+        for path in (Path(word.partition("::")[0]) for word in config.args):
+            if path.exists() and suite.pytest_ignore_collect(path):
+                raise pytest.UsageError(
+                    f"{shown(path)} holds no case of this run: give each of your folders as --cases=DIR"
+                )
     config.args += [str(Path(folder).resolve()) for folder in settings.cases]
-    config.pluginmanager.register(Suite(plan))
+    config.pluginmanager.register(suite)
 
 
 class CaseFile(pytest.File):

@@ -65,7 +65,8 @@ def bundled_reference(plan: Plan) -> Iterator[Settings]:
         try:
             catalog = Catalog(plan.settings.tokenizers | {UNAVAILABLE: empty}, only=[*plan.models, UNAVAILABLE])
             for load in [catalog.load(catalog.find(model) or model) for model in plan.models]:
-                load.result()
+                if load.result().layout is None and not plan.settings.baseline:
+                    raise LoadError(f"the files of {load.result().id} hold no chat template")
         except LoadError as error:
             raise SetupError(f"{error} (without --target, the bundled reference is checked)") from None
         with serving(_SelfRunApp(Counter(catalog), key)) as url:

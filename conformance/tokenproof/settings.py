@@ -54,7 +54,7 @@ def load_settings(options: dict[str, Any]) -> Settings:
     values = _read_config(Path(options["config"])) if "config" in options else {}
     if key := os.environ.get("TOKENPROOF_API_KEY"):
         values["api_key"] = key
-    tokenizers = values.get("tokenizers", {}) | dict(map(_id_and_source, options.get("tokenizers", ())))
+    tokenizers = values.get("tokenizers", {}) | _sources_by_id(options.get("tokenizers", ()))
     values |= options | {"tokenizers": tokenizers}
     values["api_key"] = values.get("api_key", "").strip()
     values["models"] = list({model.lower(): model for model in values.get("models", ())}.values())
@@ -87,11 +87,16 @@ def base_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{_ENDPOINT_SUFFIX.sub('', parts.path, count=1)}"
 
 
-def _id_and_source(pair: str) -> tuple[str, str]:
-    model, _, source = pair.partition("=")
-    if not (model and source):
-        raise SetupError(f"--tokenizer takes ID=SOURCE, not '{printable(pair)}'")
-    return model, source
+def _sources_by_id(pairs: list[str]) -> dict[str, str]:
+    sources: dict[str, str] = {}
+    for pair in pairs:
+        model, _, source = pair.partition("=")
+        if not (model and source):
+            raise SetupError(f"--tokenizer takes ID=SOURCE, not '{printable(pair)}'")
+        if any(model.lower() == other.lower() and source != sources[other] for other in sources):
+            raise SetupError(f"--tokenizer gives two sources for {printable(model)}")
+        sources[model] = source
+    return sources
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -116,6 +121,8 @@ def _read_config(path: Path) -> dict[str, Any]:
 
     values: dict[str, Any] = with_variables(document.value)
     values.pop("version", None)
+    for key in values.keys() & {"examples", "seed", "concurrency"}:
+        values[key] = int(values[key])  # JSON Schema takes 2.0 for an integer
     for key in values.keys() & _FILES:
         values[key] = beside(values[key]) if isinstance(values[key], str) else list(map(beside, values[key]))
     if values.get("profile", "").lower().endswith((".yaml", ".yml")):

@@ -63,6 +63,8 @@ def read_yaml(path: Path, schema: str | None = None) -> Document:
         hint = " (YAML is indented with spaces, not tabs)" if b"\n\t" in content else ""
         hint = hint or " (the file has a no-break space, which YAML takes for a letter)" * (b"\xc2\xa0" in content)
         what = " ".join(filter(None, (error.problem, error.context)))
+        if "for the tag" in what:  # PyYAML quotes the tag, which may be a key
+            what = "tags are not read: put a value that starts with ! in quotes"
         raise SetupError(f"{shown(path)}:{line}: {printable(what)}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise SetupError(f"{shown(path)}: {error.reason} at byte {error.position}; save the file as UTF-8") from None

@@ -13,8 +13,8 @@ from .outcomes import Blocked
 
 
 class Gate:
-    def __init__(self, target: Target, models: list[str]) -> None:
-        self._target, self._models = target, models
+    def __init__(self, target: Target, models: list[str], endpoints: list[str]) -> None:
+        self._target, self._models, self._endpoints = target, models, endpoints
         self._obstacles: Once[Finding | None] = Once()
 
     def require(self, endpoint: str, model: str) -> None:
@@ -39,27 +39,32 @@ class Gate:
     def _obstacle(self, endpoint: str, model: str) -> Finding | None:
         return self._obstacles((endpoint, model), lambda: self._try(endpoint, model))
 
+    def _nothing_counts(self) -> bool:
+        requests = (smoke(endpoint, model) for endpoint in self._endpoints for model in self._models)
+        return all(self._target.ask(request).count is None for request in requests)
+
     def _try(self, endpoint: str, model: str) -> Finding | None:
         exchange = self._target.ask(smoke(endpoint, model))
         answer, path = exchange.answer, PATHS[endpoint]
         if exchange.count is not None:
             return None
+        is_down = bool(answer.failure) or answer.status in (502, 503, 504)
+        fatal = is_down or self._nothing_counts()  # an excuse would make a run green that checked nothing
         if lacks_route(answer):
             summary = f"POST {path} is missing"
             summary += "; --profile=anthropic suits a server that has only count_tokens" * (endpoint == "tokenize")
         elif 200 <= answer.status < 300:
             shape = next(audit(self._target, "hello", exchange), None)
             if shape:
-                return msgspec.structs.replace(shape, blocks=True)
+                return msgspec.structs.replace(shape, blocks=True, fatal=fatal)
             summary = f"{path} gives no usable count"
-        elif answer.failure or answer.status == 503:
+        elif is_down:
             summary = f"{path} keeps failing to answer"
         else:
             summary = f"an expected model gets {answer.status}; if the target has other models, name them with --model"
             if answer.status not in (400, 404):
                 summary = f"{path} answers {answer.status} to the simplest request"
         proof = [evidence(self._target, "hello", exchange)]
-        fatal = bool(answer.failure) or answer.status == 503
         actual = describe(self._target, answer)
         return Finding(
             "models.served",

@@ -40,7 +40,7 @@ class Session(ExitStack):
             self.settings = self.enter_context(bundled_reference(self.plan))
         self.target = Target(self.settings, judges_429=self.plan.in_profile("free.no-rate-limit"))
         self.callback(self.target.close)
-        self.gate = Gate(self.target, self.plan.models)
+        self.gate = Gate(self.target, self.plan.models, self.plan.profile.endpoints)
         if self.settings.exact or self.settings.tokenizers:
             from ..exact.oracle import load_oracles
 

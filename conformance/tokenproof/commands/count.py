@@ -23,7 +23,9 @@ def run(arguments: Namespace) -> int:
     sources = load_settings(options.given(arguments)).tokenizers
     price = None if arguments.price is None else _price(arguments.price)
     counter, names, total = Counter(Catalog(sources)), arguments.files or ["-"], 0
-    model_id = arguments.model or (next(iter(sources)) if len(sources) == 1 else None)
+    if len(arguments.model) > 1:
+        raise SetupError("count takes one --model")
+    model_id = next(iter(arguments.model or (sources if len(sources) == 1 else ())), None)
     if not (model_id or arguments.request):
         raise SetupError("name the model with --model")
     for name in names:

@@ -1,5 +1,5 @@
 from argparse import Namespace
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from tokenproof_reference import LoadError
@@ -20,11 +20,12 @@ from ..text import counted, printable
 
 def run(arguments: Namespace) -> int:
     settings, path = load_settings(options.given(arguments)), Path(arguments.out)
-    if path.exists() and not path.is_file():
+    if arguments.out.endswith("/") or (path.exists() and not path.is_file()):
         raise SetupError(f"--out must name a file, and {printable(str(path))} is not one")
     own, earlier, baseline = own_probes(settings.corpus), Baseline(), Baseline()
-    with suppress(SetupError):
-        earlier = read_baseline(path)
+    if path.exists() and path.stat().st_size:
+        with as_setup_error(SetupError, about="--out replaces only a baseline"):
+            earlier = read_baseline(path)
     if not own and any(key.startswith("your-") for record in earlier.models.values() for key in record.counts):
         raise SetupError(
             f"{printable(str(path))} has counts of your own corpus: give --corpus again, or delete the file first"

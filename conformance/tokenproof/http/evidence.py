@@ -4,7 +4,6 @@ import hashlib
 import re
 import shlex
 from pathlib import Path
-from urllib.parse import quote
 
 from ..files import write_atomically
 from ..report.model import Evidence
@@ -29,11 +28,16 @@ def hide_secrets(target: Target, text: str) -> str:
     if len(settings.api_key) > 8:
         secrets.add(settings.api_key[:-1])
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        spellings = {secret, quote(secret, safe=""), secret.replace("/", "\\/"), secret.replace('"', '\\"')}
-        pattern = "|".join(map(re.escape, spellings))
+        pattern = "".join(c if c.isalnum() else _escaped_anyhow(c) for c in secret)
         # A very short key is hidden only where it stands alone, or no message would be left.
         text = re.sub(pattern if len(secret) > 3 else rf"\b(?:{pattern})\b", "[key]", text, flags=re.IGNORECASE)
     return text
+
+
+def _escaped_anyhow(character: str) -> str:
+    """A pattern for it as it is, or as a URL, JSON, a program's string or HTML has it."""
+    code = f"{ord(character):02x}"
+    return rf"(?:%(?:25)?{code}|\\u00{code}|&#?\w{{2,6}};|\\{{0,3}}{re.escape(character)})"
 
 
 def quoted(target: Target, text: object, limit: int = 300) -> str:

@@ -14,7 +14,7 @@ from .ledger import Ledger
 from .model import Problem, Report, Result
 from .terminal import Line, finding_lines, problem_lines, rule_lines
 from .verdict import SEVERITIES, conclude
-from .writers import write_report, writer
+from .writers import write_report
 
 # pytest has only "skipped" for all that is neither a pass nor a failure.
 _LETTERS = {"not checked": "s", "not applicable": "-", "warning": "w", "known failure": "x", "same cause": "f"}
@@ -27,8 +27,6 @@ class Output:
         self._report: Report | None = None
         self._target = plan.settings.target or "the bundled reference"
         self._paid_calls_stated = False
-        for path in plan.settings.reports:
-            writer(path)
         # Findings are shown once each, grouped by rule, in place of pytest's section for each failed check.
         config.option.tbstyle = "no"
 

@@ -39,7 +39,8 @@ def conclude(ledger: Ledger, target: str, stopped_early: bool = False) -> Report
     )
     tally = Counter(rule.status for rule in rule_reports if plan.in_profile(rule.id))
     failed = any(problem.status == "broken" for problem in problems)
-    nothing = tally.keys() <= {"not checked"}
+    none_passed = all(result.status != "passed" for result in ledger.results.values())
+    nothing = tally.keys() <= ({"not checked", "not applicable"} if none_passed else {"not checked"})
     if failed:
         word = "FAILED"
     elif nothing or stopped_early:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from ..errors import SetupError
 from ..files import write_atomically
+from ..settings import Settings
 from ..text import printable
 from .model import Report
 from .terminal import finding_lines, seen_in
@@ -61,12 +63,24 @@ def as_html(report: Report) -> str:
     )
 
 
-def writer(path: str) -> Callable[[Report], str]:
+def _writer(path: str) -> Callable[[Report], str]:
     formats = {".json": as_json, ".md": as_markdown, ".markdown": as_markdown, ".html": as_html, ".htm": as_html}
     if Path(path).suffix.lower() not in formats:
         raise SetupError(f"the report {printable(path)} must end in .json, .md or .html")
     return formats[Path(path).suffix.lower()]
 
 
+def clear_reports(settings: Settings) -> None:
+    """A run that cannot start must not leave an earlier verdict standing."""
+    inputs = (settings.baseline, settings.config, settings.known_failures, settings.write_known_failures)
+    for name in settings.reports:
+        _writer(name)
+        if Path(name).resolve() in (Path(other).resolve() for other in (*inputs, *settings.corpus)):
+            raise SetupError(f"the report {printable(name)} would replace a file that this run reads")
+    for name in settings.reports:
+        with suppress(OSError):  # writing it will say why
+            Path(name).resolve().unlink()
+
+
 def write_report(path: str, report: Report) -> None:
-    write_atomically(Path(path), writer(path)(report))
+    write_atomically(Path(path), _writer(path)(report))

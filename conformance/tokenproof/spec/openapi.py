@@ -5,7 +5,7 @@ from typing import Any
 from .. import __version__
 from ..http.exchange import PATHS
 from ..schemas import Json, schemas
-from .api import api
+from .api import Profile, api, matches
 
 _BODIES = {"tokenize": "tokenize", "count_tokens": "count-tokens"}
 _ONLY_ON = {"no-input": "tokenize", "text-too-long": "tokenize", "missing-model": "count_tokens"}
@@ -13,7 +13,7 @@ _COMPONENTS = [f"{stem}-{part}" for stem in _BODIES.values() for part in ("reque
 _COMPONENTS += ["openai-error", "anthropic-error", "model-list"]
 
 
-def openapi(model_ids: list[str]) -> Json:
+def openapi(model_ids: list[str], profile: Profile) -> Json:
     components = {name: _relinked(schemas()[name], name) for name in _COMPONENTS}
     for stem in _BODIES.values():
         components[f"{stem}-request"]["properties"]["model"] |= {
@@ -22,14 +22,14 @@ def openapi(model_ids: list[str]) -> Json:
         }
     models = {"200": _response("The models, each with its endpoints.", "model-list")}
     models["401"] = _response("The key is missing or wrong.", "openai-error")
+    paths = {PATHS[endpoint]: {"post": _operation(endpoint)} for endpoint in profile.endpoints}
+    if matches("models.listed", profile.rules):
+        paths[PATHS["models"]] = {"get": {"operationId": "models", "responses": models}}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Token counting", "version": __version__},
         "security": [{"bearer": []}],
-        "paths": {
-            **{PATHS[endpoint]: {"post": _operation(endpoint)} for endpoint in _BODIES},
-            PATHS["models"]: {"get": {"operationId": "models", "responses": models}},
-        },
+        "paths": paths,
         "components": {
             "schemas": components,
             "securitySchemes": {
