@@ -72,8 +72,10 @@
   endpoint: none
   models: one
   procedure: no-charge
+  alone: true
 
 - id: burst
   rule: free.no-rate-limit
   models: one
   procedure: burst
+  alone: true

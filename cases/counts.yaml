@@ -180,6 +180,24 @@
     - adds: {from: before, to: with-system, at_least: 1}
     - adds: {from: before, to: with-tools, at_least: 1}
 
+- id: nothing-lingers-after-a-refusal
+  rule: count.repeatable
+  says: What a refused request brought does not count for the next.
+  models: one
+  tags: [images]
+  ordered: true
+  alone: true
+  let: {turn: {role: user, content: {$fresh: refusal}}}
+  requests:
+    before: {messages: [{$use: turn}]}
+    bad-role: {tools: [{$use: tool}], messages: [&pictured {role: user, content: [{$use: lead-part}, {$image: {size: [280, 280]}}]}, {role: robot, content: Hi}]}
+    after-bad-role: {messages: [{$use: turn}]}
+    bad-image: {messages: [*pictured, {$use: reply}, {role: user, content: [{$image: {url: "data:image/png;base64,AAAA"}}]}]}
+    after-bad-image: {messages: [{$use: turn}]}
+  expect:
+    - survives: [bad-role, bad-image]
+    - equal: [before, after-bad-role, after-bad-image]
+
 - id: cache-sees-it-all
   rule: count.repeatable
   says: Requests of one length that differ only in the middle do not share a count.

@@ -115,6 +115,7 @@
     form: {type: application/x-www-form-urlencoded}
     bytes: {type: application/octet-stream}
     xml: {type: application/xml}
+    starts-like-json: {type: application/jsonnet}
     json-as-parameter: {type: text/plain; format="application/json"}
   let: &typed {body: {$use: chat, $http: {headers: {content-type: {$use: type}}}}, error: media-type}
 

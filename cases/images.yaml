@@ -25,6 +25,41 @@
     wide-jpeg: {size: [40000, 29], encoding: jpeg-grey}
   let: {body: {$use: image-turn}}
 
+# Some image libraries give up on so many pixels. A refusal is allowed, a made-up weight is not.
+- id: two-hundred-megapixels
+  rule: image.patches
+  tags: [images]
+  models: one
+  pattern: weighs
+  may_refuse: true
+  # The extra field leaves the request out of the exact comparison, which would allow no refusal.
+  let: {body: {$use: image-turn, service_tier: auto}, size: [14000, 14000], encoding: png-bilevel}
+
+- id: place-in-a-result
+  rule: image.patches
+  endpoint: count_tokens
+  tags: [images]
+  models: one
+  pattern: weighs
+  each:
+    first-of-two: {content: [{$use: image}, {$use: lead-part}, {$use: other}]}
+    second-of-two: {content: [{$use: other}, {$use: lead-part}, {$use: image}]}
+    failed: {failed: true}
+    earlier-round: {later: [{$use: reply}, {$use: follow-up}]}
+  let:
+    size: [309, 85]
+    other: {$image: {size: [100, 60]}}
+    content: [{$use: lead-part}, {$use: image}]
+    failed: false
+    later: []
+    body:
+      tools: [{$use: anthropic-tool}]
+      messages:
+        - {$use: question}
+        - {$use: using}
+        - {role: user, content: [{$use: tool-result, content: {$use: content}, is_error: {$use: failed}}]}
+        - {$times: {count: 1, items: {$use: later}}}
+
 - id: documented-example
   rule: image.patches
   says: 1024 × 768 weighs 1,036, which is 1,035 more than one patch.
@@ -152,6 +187,21 @@
   requests:
     inline: {$use: body, with: {image: {$image: {size: [896, 896]}}}}
     linked: {$use: body, with: {image: {$image: {url: {$use: url}}}}}
+  expect:
+    - equal: [inline, linked]
+
+- id: similar-urls
+  rule: image.url
+  says: Each image given by URL weighs 1,024.
+  tags: [images]
+  models: one
+  each:
+    query: {second: "https://images.invalid/get?id=2"}
+    host: {second: "https://pictures.invalid/get?id=1"}
+  let: {first: {$image: {url: "https://images.invalid/get?id=1"}}}
+  requests:
+    inline: {messages: [{role: user, content: [{$use: lead-part}, {$use: first}, {$image: {size: [896, 896]}}]}]}
+    linked: {messages: [{role: user, content: [{$use: lead-part}, {$use: first}, {$image: {url: {$use: second}}}]}]}
   expect:
     - equal: [inline, linked]
 

@@ -100,3 +100,12 @@
     other-media-type: {url: "data:image/png;base64,R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs="}
     other-scheme: {url: "ftp://images.invalid/harbour.png"}
   let: {body: {$use: image-turn, with: {image: {$image: {url: {$use: url}}}}}}
+
+- id: header-beyond-ascii
+  rule: errors.no-crash
+  models: one
+  pattern: survives
+  each:
+    authorization: {headers: {authorization: Bearer clé}}
+    x-api-key: {headers: {x-api-key: clé}}
+  let: {body: {$use: chat, $http: {headers: {$use: headers}}}}

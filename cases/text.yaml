@@ -36,7 +36,7 @@
   expect:
     - adds: {from: without, to: with, at_least: 3}
 
-- id: one-last-character-counts
+- id: outer-character-counts
   rule: text.as-sent
   endpoint: tokenize
   each:
@@ -45,9 +45,9 @@
     leading-newline: {text: "\na"}
     leading-byte-order-mark: {text: "\uFEFFa"}
   requests:
-    with: {text: {$use: text}}
+    request: {text: {$use: text}}
   expect:
-    - count: {of: with, at_least: 2}
+    - count: {of: request, at_least: 2}
 
 - id: only-whitespace
   rule: text.as-sent

@@ -84,6 +84,7 @@
   each:
     oneOf: {property: {oneOf: [{type: string}, {$use: bulk}]}}
     allOf: {property: {allOf: [{$use: bulk}]}}
+    title: {property: {type: string, title: {$use: passage}}}
     const: {property: {type: string, const: {$use: passage}}}
     examples: {property: {type: string, examples: [{$use: passage}]}}
   let: *schema-under-test

@@ -71,6 +71,14 @@ tools:
             required: [who]
             additionalProperties: false
             $defs: {Person: {type: object, properties: {name: {type: string, minLength: 1}}, required: [name]}}
+  annotations:
+    $use: chat
+    tools:
+      - type: function
+        function:
+          name: book
+          description: Books a crossing
+          parameters: {$schema: "https://json-schema.org/draft/2020-12/schema", title: Booking, type: object, properties: {day: {title: Day, type: string, format: date}}}
   no-parameters: {$use: chat, tools: [{type: function, function: {name: now, description: Gives the time, parameters: {type: object, properties: {}}}}]}
   no-description: {$use: chat, tools: [{type: function, function: {name: now, parameters: {$use: schema}}}]}
   strict: {$use: chat, tools: [{type: function, function: {name: tide_table, description: Gives the tides, parameters: {$use: schema}, strict: true}}]}
@@ -110,6 +118,7 @@ results:
       - {$use: question}
       - {$use: calling, tool_calls: [{$use: call, function: {name: tide_table, arguments: {$json: {.env: a, ./file: b, -v: c, "a&b": d, "x.": e}}}}]}
       - {$use: result}
+  crlf: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: "high\r\nsix \r\n\r\n\tlow 7\r\n  \r\nnoon"}]}
   padded: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: "\n  At six.  \n\n"}]}
   parts: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: *parts}]}
   empty: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: ""}]}

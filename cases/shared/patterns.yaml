@@ -50,6 +50,7 @@ survives:
 
 # An `image` of `size` in `body` weighs its patches: that many, less one, above an image of one patch in its place.
 weighs:
+  says: An image weighs ceil(width / 28) × ceil(height / 28), from its own size. Here it takes the place of one of 28 × 28.
   requests:
     one-patch: {$use: body, with: {image: {$image: {size: [28, 28]}}}}
     image: {$use: body, with: {image: {$image: {size: {$use: size}, encoding: {$use: encoding}, padding: {$use: padding}}}}}

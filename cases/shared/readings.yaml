@@ -44,7 +44,7 @@ spellings-in-messages:
     token: {spellings: token}
 
 parts:
-  probe: {messages: [{role: user, content: &parts [{type: text, text: ferr}, {type: text, text: "ies."}, {type: text, text: "7"}, {type: text, text: "7 "}, {type: text, text: tides}]}]}
+  probe: {messages: [{role: user, content: &parts [{type: text, text: ferr}, {type: text, text: "ies."}, {type: text, text: "7"}, {type: text, text: "7 "}, {type: text, text: tides}, {$times: {count: 9, items: [{type: text, text: the}]}}]}]}
   readings:
     as-the-template: {}
     nothing: {join: {user: "", assistant: ""}}

@@ -32,7 +32,7 @@ class Check:
         """Checks of phase 0 run side by side. The others would disturb them or each other, and run alone."""
         if "paid" in self.case.tags:
             return 3
-        return 2 if self.case.procedure in ("no-charge", "burst") else int("large" in self.case.tags)
+        return 2 if self.case.alone else int("large" in self.case.tags)
 
 
 @dataclass(frozen=True)

@@ -204,6 +204,12 @@ async def early_413(original, call, send):
     return await reply.send(send)
 
 
+def surrogate_echoed(reply):
+    if reply.body["error"]["message"].startswith("Failed to parse"):
+        reply.body["error"]["message"] += " near \ud800"
+        reply.body = json.dumps(reply.body).encode()
+
+
 def with_extra_fields(reply):
     reply.body = {"request_id": uuid.uuid4().hex, **reply.body, "object": "result"}
     if "error" in reply.body:
@@ -267,6 +273,7 @@ REFUSING_OTHERWISE = [
     Correct("inner-wrong-types-get-400", refusals_become(r"^Failed to des.* at \$\.\w+\[", partial(ApiError, 400))),
     Correct("null-fields-refused", rejects(has_null_field)),
     Correct("lenient-reader", together(unchecked_bodies(unknown_role_as_user), raw(surrogates_replaced))),
+    Correct("lone-surrogate-echoed", replies(surrogate_echoed, 400, TK)),
     Correct("x-api-key-refused-on-tk", gate(lambda call: call.headers.pop(b"x-api-key", None), TK)),
 ]
 COUNTING_OTHERWISE = [

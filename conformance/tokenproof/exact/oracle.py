@@ -20,7 +20,7 @@ from ..once import Once
 from ..plan import Plan
 from ..report.model import Finding
 from ..spec.corpus import about
-from ..text import counted, excerpt, printable
+from ..text import counted, excerpt, printable, some
 from .causes import causes
 from .determined import has_only_known_parts
 from .diagnosis import diagnose
@@ -108,6 +108,8 @@ class Oracle:
         lines = [f"That explains {explained} of the {len(wrong)} differing counts."] * bool(
             cause and explained < len(wrong)
         )
+        if differing := [name for name, exchange in survey.samples[kind].items() if exchange in wrong]:
+            lines.append(f"Of the corpus, these differ: {some(differing, 6)}.")
         lines += [
             f"Of {counted(len(wrong), 'differing request')}, this is the smallest. Its prompt should be:",
             f"  {excerpt(prompt, 1500)}",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from ..http.exchange import Exchange, Request
 from ..http.target import Target
@@ -39,13 +40,26 @@ class Survey:
         return [exchange for exchange in self.samples[kind].values() if exchange.count is not None]
 
     def allows(self, exchange: Exchange) -> bool:
-        """Two readings can agree on the probes and on the whole corpus, and part only on this request."""
-        seen = [exchange, *self.counted("chats"), *self.counted("texts")]
-        others = (
-            {point.name: name} for point in self.points for name, own in point.readings.items() if "skips" not in own
-        )
-        flows = (under(self.bare, self.points, self.taken | other) for other in others)
-        return any(not any(misses(flow, each) for each in seen) for flow in flows)
+        """Readings can agree on the probes and on the whole corpus, and part only on this request, several at once."""
+        seen, expected = [*self.counted("chats"), *self.counted("texts")], self.flow.count(exchange.request)
+
+        def flow_with(other: dict[str, str]) -> Flow:
+            return under(self.bare, self.points, self.taken | other)
+
+        def fits(flow: Flow, exchanges: list[Exchange]) -> bool:
+            return not any(misses(flow, each) for each in exchanges)
+
+        def rivals(point: Point) -> list[str]:
+            flows = {name: flow_with({point.name: name}) for name, own in point.readings.items() if "skips" not in own}
+            moving = (
+                n
+                for n, f in flows.items()
+                if f.count(exchange.request) != expected or not f.determines(exchange.request)
+            )
+            return [self.taken[point.name], *(name for name in moving if fits(flows[name], seen))]
+
+        choices = (dict(zip(self.taken, names, strict=True)) for names in product(*map(rivals, self.points)))
+        return any(fits(flow_with(choice), [exchange, *seen]) for choice in choices)
 
 
 def take_survey(target: Target, endpoint: str, bare: Flow, points: list[Point], left_out: list[str]) -> Survey:

@@ -1,6 +1,7 @@
 """One attempt at one request, in bounded time and memory. Follows no redirect. All traffic leaves from here."""
 
 import queue
+import re
 import ssl
 import threading
 import time
@@ -19,6 +20,8 @@ from .exchange import Answer
 
 MAX_ANSWER_BYTES = 8 << 20
 PIECE_BYTES = 1 << 20
+# JSON allows one, as in an echoed model id, but msgspec does not. The group holds the escapes that stay.
+_LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 _parsed_url = lru_cache(32)(httpx.URL)
 
 
@@ -64,7 +67,8 @@ class Connections:
             _in_pieces(body, pause) if pause or len(body) > PIECE_BYTES or "transfer-encoding" in headers else body
         )
         extensions = {"timeout": dict.fromkeys(("connect", "read", "write", "pool"), timeout)}
-        request = httpx.Request(method, _parsed_url(url), headers=headers, content=content, extensions=extensions)
+        sent = httpx.Headers(headers, encoding="utf-8")
+        request = httpx.Request(method, _parsed_url(url), headers=sent, content=content, extensions=extensions)
         connection = self._idle.get()
         start = time.monotonic()
         self._busy[connection] = start, start + timeout
@@ -123,7 +127,7 @@ def _read(response: httpx.Response) -> Answer:
         response.close()
     value = None
     with suppress(ValueError, RecursionError):
-        value = msgspec.json.decode(body)
+        value = msgspec.json.decode(_LONE_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", body))
     wait = response.headers.get("retry-after", "")
     return Answer(
         status=response.status_code,

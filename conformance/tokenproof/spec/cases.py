@@ -26,6 +26,7 @@ class Case:
     models: str = "each"
     tags: list[str] = field(default_factory=list)
     ordered: bool = False
+    alone: bool = False
     races: int = 0
     may_refuse: bool | list[str] = False
     void_for: dict[str, str] = field(default_factory=dict)

@@ -33,7 +33,7 @@ def exported_cases(settings: Settings) -> Json:
                 "level": case.level or ("should" if rule.should_on == check.endpoint else rule.level),
                 **{
                     name: getattr(case, name)
-                    for name in ("says", "models", "tags", "ordered", "races", "may_refuse", "void_for")
+                    for name in ("says", "models", "tags", "ordered", "alone", "races", "may_refuse", "void_for")
                 },
                 "requests": {name: _request(request) for name, request in trial.requests.items()},
                 "expect": [{relation.kind: relation.terms} for relation in trial.relations],

@@ -14,7 +14,7 @@ from ..schemas import Json
 from .translate import to_block
 
 Size = tuple[int, int]
-MAX_PIXELS = 100_000_000
+MAX_PIXELS = 200_000_000
 MAX_PADDING = 24 << 20
 
 
@@ -81,8 +81,17 @@ def _interlaced_png(size: Size) -> bytes:
     """Pillow writes no Adam7. In a black image, each of its seven passes is only zeros."""
     passes = (0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)
     grids = [(len(range(x, size[0], across)), len(range(y, size[1], down))) for x, y, across, down in passes]
-    pixels = bytes(sum((columns + 1) * rows for columns, rows in grids if columns))
-    chunks = {b"IHDR": struct.pack(">IIBBBBB", *size, 8, 0, 0, 0, 1), b"IDAT": zlib.compress(pixels), b"IEND": b""}
+    return _black_png(size, 8, True, sum((columns + 1) * rows for columns, rows in grids if columns))
+
+
+def _bilevel_png(size: Size) -> bytes:
+    """For huge sizes, where Pillow would take a byte a pixel."""
+    return _black_png(size, 1, False, size[1] * (1 + (size[0] + 7) // 8))
+
+
+def _black_png(size: Size, depth: int, interlaced: bool, zeros: int) -> bytes:
+    header = struct.pack(">IIBBBBB", *size, depth, 0, 0, 0, interlaced)
+    chunks = {b"IHDR": header, b"IDAT": zlib.compress(bytes(zeros)), b"IEND": b""}
     return b"\x89PNG\r\n\x1a\n" + b"".join(_chunk(*chunk) for chunk in chunks.items())
 
 
@@ -103,7 +112,7 @@ def _jpeg_tables_first(size: Size) -> bytes:
 
 ENCODINGS: dict[str, Callable[[Size], bytes]] = {
     "png": partial(_saved, "PNG", "RGB"),
-    "png-bilevel": partial(_saved, "PNG", "1"),
+    "png-bilevel": _bilevel_png,
     "png-palette": partial(_saved, "PNG", "P"),
     "png-alpha": partial(_saved, "PNG", "RGBA"),
     "png-16-bit": partial(_saved, "PNG", "I;16"),

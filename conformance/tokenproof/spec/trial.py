@@ -123,8 +123,9 @@ def _request(written: Any, endpoint: str, expander: Expander, waits_out_503: boo
         endpoint = http.endpoint or endpoint
         if endpoint not in PATHS or http.size > MAX_CHARACTERS:
             raise ValueError(f"the endpoints are {', '.join(PATHS)}, and the largest size is {MAX_CHARACTERS:,}")
-        if not all(text.isascii() and text.isprintable() for text in (http.query, *map(str, http.headers.items()))):
-            raise ValueError("headers and the query take printable ASCII")
+        names, values = "".join((http.query, *http.headers)), "".join(filter(None, http.headers.values()))
+        if not (names.isascii() and (names + values).isprintable()):
+            raise ValueError("headers take printable text, and their names and the query printable ASCII")
         expander.reusable &= not (http.size or http.escaped or "model" in written)
         value: Json | None = None
         if http.raw is None:

@@ -1,6 +1,6 @@
 """Broken servers. Each is the reference with one plausible mistake, listed under the rule that it breaks."""
 
-from . import compat, cost, errors, images, layout, limits, model_ids, repeats, reply, roles, text, tools
+from . import compat, cost, errors, images, layout, limits, model_ids, repeats, reply, roles, text, tidying, tools
 
-_TOPICS = (model_ids, reply, text, layout, repeats, roles, tools, images, compat, cost, limits, errors)
+_TOPICS = (model_ids, reply, text, layout, repeats, roles, tools, tidying, images, compat, cost, limits, errors)
 FAULTS = [fault for topic in _TOPICS for fault in topic.FAULTS]

@@ -161,6 +161,7 @@ FAULTS = [
         Fault("media-type-unchecked-on-ct", taken_for_json(lambda _: True, CT)),
         Fault("absent-media-type-passes", taken_for_json(lambda sent: not sent)),
         Fault("form-media-type-passes", taken_for_json(lambda sent: b"urlencoded" in sent)),
+        Fault("media-type-matched-by-prefix", taken_for_json(lambda sent: sent.startswith(b"application/json"))),
         Fault("charset-parameter-refused", gate(no_parameters)),
         Fault("wrong-media-type-gets-400", status_is(400, 415)),
         Fault("media-type-message-differs", reworded(".+", "Unsupported Media Type", 415)),
@@ -199,6 +200,10 @@ FAULTS = [
     ),
     *under(
         "errors.no-crash",
+        Fault(
+            "key-beyond-ascii-gets-500",
+            gate(lambda c: c.headers.get(b"authorization", b"").isascii() or refuse(500, "TypeError")),
+        ),
         Fault("broken-json-gets-500", errors(crashes, 400, SYNTAX)),
         Fault("broken-json-drops-connection", errors(hangs_up, 400, SYNTAX)),
         Fault("empty-body-gets-500", crashes_on(rb"\A\Z")),

@@ -93,6 +93,20 @@ def tool_images_lost(body):
             holder["content"] = [part for part in holder["content"] if part["type"] not in ("image", "image_url")]
 
 
+def images_kept(how_many):
+    def edit(block):
+        if isinstance(block.get("content"), list):
+            for image in [inner for inner in block["content"] if inner["type"] == "image"][how_many(block) :]:
+                block["content"].remove(image)
+
+    return edit
+
+
+def links_merged_by_path(chat):
+    first = {image.url.partition("?")[0]: image.url for image in reversed(chat.images) if is_linked(image)}
+    chat.images = [image for image in chat.images if not is_linked(image) or image.url in first.values()]
+
+
 def low_detail_is_flat(block):
     if isinstance(block["image_url"], dict) and block["image_url"].get("detail") == "low":
         block["image_url"] = "https://flat.invalid"
@@ -150,6 +164,12 @@ FAULTS = [
             "same-image-counted-once",
             conversations(lambda c: setattr(c, "images", list({i[1:]: i for i in c.images}.values()))),
         ),
+        Fault("huge-image-priced-as-link", by_size(lambda w, h: 1024 if w * h > 178_956_970 else patches(w, h))),
+        Fault("one-image-for-each-result", each_block("tool_result", images_kept(lambda _: 1), CT)),
+        Fault(
+            "images-lost-from-failed-results",
+            each_block("tool_result", images_kept(lambda b: 0 if b.get("is_error") else 99), CT),
+        ),
         Fault("jpeg-not-measured", misread(lambda data: data.startswith(JPEG))),
         Fault("progressive-jpeg-not-measured", misread(is_progressive)),
         Fault("jpeg-header-sought-in-first-4k", misread(has_late_frame_header)),
@@ -177,6 +197,7 @@ FAULTS = [
     ),
     *under(
         "image.url",
+        Fault("links-merged-by-path", conversations(links_merged_by_path)),
         Fault("linked-image-is-free", linked(lambda _: 0)),
         Fault("linked-image-counts-1000", linked(lambda _: 1000)),
         Fault("linked-image-counts-1036-on-ct", linked(lambda _: 1036, on=CT)),

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections import Counter
+from dataclasses import replace
 
 from tokenproof_reference.conversation import Conversation
+from tokenproof_reference.images import image_tokens
 
 from ..changes import around, conversations, counting, replies, stateful, together
 from ..kit import CT
@@ -26,6 +28,19 @@ def on_repeat(adjust, after=1, **where):
 def cached_by(key, kind=object):
     cache = {}
     return counting(lambda counted, model: cache.setdefault(hash(key(counted, model)), model.count(counted)), kind)
+
+
+@stateful
+def images_linger_after_a_refusal():
+    left_over = []
+
+    def count(chat, model):
+        left_over.extend(map(image_tokens, chat.images))
+        total = model.count(replace(chat, images=[])) + sum(left_over)
+        left_over.clear()
+        return total
+
+    return counting(count, Conversation)
 
 
 @stateful
@@ -85,6 +100,7 @@ def rough_while_busy(is_busy, pause):
 
 FAULTS = under(
     "count.repeatable",
+    Fault("images-linger-after-a-refusal", images_linger_after_a_refusal()),
     Fault("repeat-gets-cache-discount", on_repeat(lambda total: total // 10)),
     Fault("long-repeat-gets-cache-discount", on_repeat(lambda total: total % 1024, on=CT)),
     Fault("third-repeat-loses-a-token", on_repeat(lambda total: max(total - 1, 0), after=2)),
