@@ -101,7 +101,7 @@ def test_the_anthropic_profile_asks_only_count_tokens_and_nothing_of_the_provide
     with fake(seven) as (url, seen):
         report = run_suite(target=url, models=["m"], profile="anthropic", examples=2)
     assert {path.partition("?")[0] for path, *_ in seen} == {"/v1/messages/count_tokens"}
-    assert not [body for *_, body in seen if b'"type":"image' in body]
+    assert not [body for *_, body in seen if b"base64,iVBOR" in body or b'"media_type":"image' in body]
     assert rule(report, "limits.body").reason == "not in the profile anthropic"
     assert rule(report, "tools.definitions").status == "broken"
 
