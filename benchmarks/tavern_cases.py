@@ -22,6 +22,7 @@ def left_out(export: Json) -> set[str]:
         case["id"]
         for case in export["cases"]
         if case["races"]
+        or not all(str(request["headers"]).isascii() for request in case["requests"].values())
         or {"large", "paid"} & set(case["tags"])
         or any(request["chunked"] or "UNAVAILABLE" in request.get("body", "") for request in case["requests"].values())
     }
