@@ -18,7 +18,7 @@ from .checks.session import Session
 from .errors import SetupError
 from .files import shown
 from .plan import Check, Plan, make_plan
-from .report.model import Result
+from .model.report import Result
 from .report.pytest_output import Output
 from .report.writers import clear_reports
 from .settings import load_settings

@@ -57,6 +57,8 @@ def violation(name: str, value: Any) -> Violation | None:
             return Violation((*error.absolute_path, key), f"unknown key{suggestion(key, known)}")
     error = best_match(errors)
     place, message = tuple(error.absolute_path), error.message
+    if error.validator == "enum" and isinstance(error.instance, str) and isinstance(error.validator_value, list):
+        message += suggestion(error.instance, list(map(str, error.validator_value)))
     if name == "config" and (not place or {"api_key", "headers"} & set(place)):
         message = message.replace(repr(error.instance), "the value")
     return Violation(place, excerpt(message, 200))

@@ -8,18 +8,22 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .errors import SetupError
+from .model.model_id import ModelId, distinct
+from .routes import provider_routes
+from .schemas import violation
 from .text import printable
+from .yaml_files import read_yaml
 
 _FILES = ("known_failures", "baseline", "ca_bundle", "corpus", "reports", "cases")
-_ENDPOINT_SUFFIX = re.compile(r"(/v1(/tokenize|/messages/count_tokens|/models)?)?/*$")
+_NOT_IN_THE_CONFIG = {"config", "write_known_failures"}
 
 
 @dataclass(frozen=True)
 class Settings:
     target: str = ""
     api_key: str = field(default="", repr=False)
-    models: list[str] = field(default_factory=list)
-    tokenizers: dict[str, str] = field(default_factory=dict)
+    models: list[ModelId] = field(default_factory=list)
+    tokenizers: dict[ModelId, str] = field(default_factory=dict)
     exact: bool = False
     level: str = "must"
     require: list[str] = field(default_factory=list)
@@ -39,25 +43,30 @@ class Settings:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     ca_bundle: str = ""
     timeout: float = 30
-    concurrency: int = 32
+    concurrency: int = 64
     rate: float = 0
     listener: dict[str, str] = field(default_factory=dict)
     balance: dict[str, Any] = field(default_factory=dict, repr=False)
     readings: dict[str, dict[str, str]] = field(default_factory=dict)
     template_options: dict[str, dict[str, Any]] = field(default_factory=dict)
     not_applicable: list[dict[str, str]] = field(default_factory=list)
-    workers: int = 1
-    """How many processes share the target."""
 
 
 def load_settings(options: dict[str, Any]) -> Settings:
+    """From the config file that `options` name, then the environment, then the options, which have the config's keys."""
+    options = {name: _plain(value) for name, value in options.items() if value is not None}
+    if problem := violation("config", {name: options[name] for name in options.keys() - _NOT_IN_THE_CONFIG}):
+        raise SetupError(str(problem))
     values = _read_config(Path(options["config"])) if "config" in options else {}
     if key := os.environ.get("TOKENPROOF_API_KEY"):
         values["api_key"] = key
-    tokenizers = values.get("tokenizers", {}) | _sources_by_id(options.get("tokenizers", ()))
-    values |= options | {"tokenizers": tokenizers}
+    sources = (*values.get("tokenizers", {}).items(), *options.get("tokenizers", {}).items())
+    values |= options | {"tokenizers": {ModelId(model): source for model, source in sources}}
+    values.pop("version", None)
     values["api_key"] = values.get("api_key", "").strip()
-    values["models"] = list({model.lower(): model for model in values.get("models", ())}.values())
+    values["models"] = distinct(values.get("models", ()))
+    for name in values.keys() & {"examples", "seed", "concurrency"}:
+        values[name] = int(values[name])  # JSON Schema takes 2.0 for an integer
     if "target" in values:
         values["target"] = base_url(values["target"])
     sent = {
@@ -68,9 +77,16 @@ def load_settings(options: dict[str, Any]) -> Settings:
     for name, value in sent.items():
         if not (value.isascii() and value.isprintable() and value == value.strip()):
             raise SetupError(f"{name} holds a character that an HTTP header cannot carry")
-    if values.get("examples", 1) < 1:
-        raise SetupError("--examples must be at least 1")
     return Settings(**values)
+
+
+def _plain(value: Any) -> Any:
+    """A caller in Python may give paths and tuples."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return str(value) if isinstance(value, str | Path) else value
 
 
 def base_url(url: str) -> str:
@@ -84,24 +100,13 @@ def base_url(url: str) -> str:
         raise SetupError("the target URL takes no password or query: use --api-key, or `headers` in the config")
     if not usable or not url.strip().isprintable() or " " in url.strip():
         raise SetupError(f"the target must be a URL such as http://localhost:8000, not '{printable(url)}'")
-    return f"{parts.scheme}://{parts.netloc}{_ENDPOINT_SUFFIX.sub('', parts.path, count=1)}"
-
-
-def _sources_by_id(pairs: list[str]) -> dict[str, str]:
-    sources: dict[str, str] = {}
-    for pair in pairs:
-        model, _, source = pair.partition("=")
-        if not (model and source):
-            raise SetupError(f"--tokenizer takes ID=SOURCE, not '{printable(pair)}'")
-        if any(model.lower() == other.lower() and source != sources[other] for other in sources):
-            raise SetupError(f"--tokenizer gives two sources for {printable(model)}")
-        sources[model] = source
-    return sources
+    path = parts.path.rstrip("/")
+    endings = ("/v1", *(route.path for route in provider_routes().values()))
+    ending = next((ending for ending in endings if path.endswith(ending)), "")
+    return f"{parts.scheme}://{parts.netloc}{path.removesuffix(ending)}"
 
 
 def _read_config(path: Path) -> dict[str, Any]:
-    from .yaml_files import read_yaml
-
     document = read_yaml(path, "config")
 
     def with_variables(value: Any, *place: str) -> Any:
@@ -120,9 +125,6 @@ def _read_config(path: Path) -> dict[str, Any]:
         return str(path.parent / os.path.expanduser(name))
 
     values: dict[str, Any] = with_variables(document.value)
-    values.pop("version", None)
-    for key in values.keys() & {"examples", "seed", "concurrency"}:
-        values[key] = int(values[key])  # JSON Schema takes 2.0 for an integer
     for key in values.keys() & _FILES:
         values[key] = beside(values[key]) if isinstance(values[key], str) else list(map(beside, values[key]))
     if values.get("profile", "").lower().endswith((".yaml", ".yml")):

@@ -1,1 +1,1 @@
-"""Requests to exchanges to findings."""
+"""Judges exchanges, and joins what fails by its cause."""

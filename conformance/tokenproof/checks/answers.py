@@ -1,91 +1,108 @@
-"""What every answer owes, whichever case asked: its shape, its wording, and not being a crash.
+"""What every answer owes, whichever case asked: its shape and its wording.
 
-These findings carry their own rule and a cause, so each is reported once and leaves the case's rule to be judged.
+These failures carry their own rule, and leave the case's rule to be judged.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from ..http.evidence import describe, evidence, quoted
-from ..http.exchange import COUNT_FIELDS, COUNTING, PATHS, Exchange
-from ..http.target import Target
-from ..report.model import Finding
+from ..client.address import Address
+from ..client.evidence import describe, quoted
+from ..model.exchange import Answer, Exchange
+from ..model.failure import Failure
+from ..routes import Route
+from ..routes.route import value_at
 from ..schemas import violation
 from ..spec.api import Error, api
 
-REPLY_SCHEMAS = {"tokenize": "tokenize-reply", "count_tokens": "count-tokens-reply"}
-_SHAPED_STATUSES = {"tokenize": (400, 401, 413, 415, 422, 503), "count_tokens": (401, 413, 415, 422, 503)}
+_OPENAI_SHAPE = '{"error": {"type": …, "message": …}}, with no top-level "type": "error"'
+_ANTHROPIC_SHAPE = '{"type": "error", "error": {"type": …, "message": …}}'
 
 
-def audit(target: Target, name: str, exchange: Exchange, error: Error | None = None) -> Iterator[Finding]:
-    """`error` is the documented one, if the request is meant to be refused."""
-    endpoint, answer = exchange.request.endpoint, exchange.answer
-
-    def finding(rule: str, summary: str, expected: str, actual: str, cause: str = "", only: str = "") -> Finding:
-        return Finding(
-            rule,
-            summary,
-            expected,
-            actual,
-            [evidence(target, name, exchange)],
-            cause=cause or summary,
-            endpoint=endpoint,
-            only=only,
-        )
-
-    if endpoint not in COUNTING:
-        return
-    if 200 <= answer.status < 300:
-        if flaw := _flaw_in_reply(exchange):
-            expected = f'200, application/json, an integer in "{COUNT_FIELDS[endpoint]}"'
-            summary = f"{PATHS[endpoint]} answers in the wrong form"
-            yield finding("reply.shape", summary, expected, quoted(target, flaw))
-        return
-    if answer.failure == "dropped" or (answer.status >= 500 and answer.status != 503):
-        what = "drops the connection" if answer.failure else f"answers {answer.status}"
-        yield finding("errors.no-crash", f"{PATHS[endpoint]} {what}", "a count or a 4xx", describe(target, answer))
-        return
-    if answer.status == 503 and error is None:
-        if not answer.error:  # a proxy's page, which says nothing of the server
-            return
-        error = api().errors["unavailable"]
-    if error and error.status != answer.status:
-        error = None
-    if error or answer.status in _SHAPED_STATUSES[endpoint]:
-        anthropic = endpoint == "count_tokens" and (answer.status == 503 or bool(error and error.anthropic))
-        if violation("anthropic-error" if anthropic else "openai-error", answer.json):
-            shape = '{"error": {"type": …, "message": …}}'
-            expected = f'{{"type": "error", {shape[1:]}' if anthropic else f'{shape}, with no top-level "type": "error"'
-            summary = f"{PATHS[endpoint]} does not give its errors the {'Anthropic' if anthropic else 'OpenAI'} shape"
-            yield finding("errors.shape", summary, expected, describe(target, answer))
-    if error and (wrong := _flaw_in_wording(exchange, error)):
-        field, expected, actual = wrong
-        summary = f"the {error.status} has the wrong {field}"
-        yield finding(error.rule, summary, expected, quoted(target, actual), f"{error.rule} {field}", "wording")
+def what_it_got(target: Address, exchange: Exchange) -> str:
+    """Such as `gets 400: "unknown field"`, to end a sentence about the request."""
+    answer = exchange.answer
+    if answer.breakdown:
+        return f"gets no answer: {quoted(target, answer.text, 100)}"
+    if answer.succeeded:
+        return "is counted" if exchange.count is not None else f"gets {answer.status} and no count"
+    message = "" if "html" in answer.media_type else target.routes[exchange.request.route].error_message(answer)
+    return f'gets {answer.status}: "{quoted(target, message, 120)}"' if message else f"gets {answer.status}"
 
 
-def _flaw_in_reply(exchange: Exchange) -> str:
-    answer, endpoint = exchange.answer, exchange.request.endpoint
+def audit(target: Address, name: str, exchange: Exchange, errors: Sequence[Error] = ()) -> list[Failure]:
+    """`errors` are the documented ones that fit, if the request is meant to be refused."""
+    route, answer = target.routes[exchange.request.route], exchange.answer
+    if route.purpose != "counting":
+        return []
+    if answer.succeeded:
+        if not (flaw := _flaw_in_reply(route, answer)):
+            return []
+        expected = f'200, application/json, an integer in "{route.count or route.ids}"'
+        summary = f"A count comes in the wrong form: {quoted(target, flaw, 120)}"
+        failures = [Failure("reply.shape", summary, expected, describe(target, answer), cause="the form of a count")]
+    elif route.schemas:
+        failures = _flaws_in_error(target, route, exchange, errors)
+    else:
+        return []
+    for failure in failures:
+        failure.exchanges, failure.route = {name: exchange}, route.name
+    return failures
+
+
+def _flaw_in_reply(route: Route, answer: Answer) -> str:
     if answer.json is None:
-        return f"not JSON: {answer.text}"
-    if problem := violation(REPLY_SCHEMAS[endpoint], answer.json):
-        return f"{problem} in {answer.text}"
-    if type(answer.json[COUNT_FIELDS[endpoint]]) is not int:  # JSON Schema takes 3.0 for an integer
-        return f"the count is not written as an integer: {answer.text}"
+        return "it is not JSON"
+    if route.schemas and (problem := violation(f"{route.schemas}-reply", answer.json)):
+        return str(problem)
+    if route.count and type(value_at(answer.json, route.count)) is not int:  # JSON Schema takes 3.0 for an integer
+        return f'"{route.count}" is not written as an integer'
+    if route.ids and not isinstance(value_at(answer.json, route.ids), list):
+        return f'"{route.ids}" is not a list'
     if answer.media_type != "application/json" and not answer.media_type.endswith("+json"):
-        return f"Content-Type: {answer.media_type}"
-    return "" if answer.status == 200 else f"status {answer.status}"
+        return f"its Content-Type is {answer.media_type or 'missing'}"
+    return "" if answer.status == 200 else f"its status is {answer.status}"
+
+
+def _flaws_in_error(target: Address, route: Route, exchange: Exchange, errors: Sequence[Error]) -> list[Failure]:
+    answer = exchange.answer
+    if answer.status == 503 and not errors:
+        if not answer.error:  # a proxy's page, which says nothing of the server
+            return []
+        errors = [api().errors["unavailable"]]
+    error = next((error for error in errors if error.status == answer.status), None)
+    documented = {error.status for error in api().errors.values()}
+    # Of count_tokens' 400s, the API gives the shape only of the one about the model.
+    if not error and (answer.status not in documented or (route.is_anthropic and answer.status == 400)):
+        return []
+    failures = []
+    anthropic = route.is_anthropic and (answer.status == 503 or bool(error and error.anthropic))
+    if violation("anthropic-error" if anthropic else "openai-error", answer.json):
+        summary = f"A {answer.status} from {route.path} does not have the {'Anthropic' if anthropic else 'OpenAI'} shape"
+        expected = _ANTHROPIC_SHAPE if anthropic else _OPENAI_SHAPE
+        failures.append(Failure("errors.shape", summary, expected, describe(target, answer), cause="errors' shape"))
+    if error and (wrong := _flaw_in_wording(exchange, error)):
+        field, expected, actual = wrong[0], wrong[1], quoted(target, wrong[2])
+        summary = f'The {error.status} for {error.when} has the wrong {field}: "{quoted(target, wrong[2], 100)}"'
+        cause = f"the type {actual}" if field == "error.type" else f"{error.rule} wording"
+        failures.append(Failure(error.rule, summary, expected, actual, cause=cause, only="wording"))
+    return failures
+
+
+def visible_wording(answer: Answer) -> dict[str, object] | None:
+    """The error's type and message, where its shape lets them be found."""
+    given = answer.error or answer.json
+    return given if isinstance(given, dict) and isinstance(given.get("message"), str) else None
 
 
 def _flaw_in_wording(exchange: Exchange, error: Error) -> tuple[str, str, str] | None:
-    given = exchange.answer.error or exchange.answer.json
-    if not isinstance(given, dict) or not isinstance(message := given.get("message"), str):
-        return None  # the shape's finding
+    if not (given := visible_wording(exchange.answer)):
+        return None
     if given.get("type", error.type) != error.type:
         return "error.type", error.type, str(given["type"])
-    whole, start = (
-        text.format(endpoint=exchange.request.endpoint, model=exchange.request.model)
-        for text in (error.message, error.starts)
-    )
+    message, request = str(given["message"]), exchange.request
+    whole, start = (text.format(endpoint=request.endpoint, model=request.model) for text in (error.message, error.starts))
+    if whole and not isinstance(request.model, str):  # how a model of another type is echoed is open
+        whole, start = "", error.message.partition("{model}")[0].format(endpoint=request.endpoint).rstrip()
     if (whole and message != whole) or not message.startswith(start) or error.contains not in message:
         return "error.message", whole or (f"{start}…" if start else f"… {error.contains} …"), message
     return None

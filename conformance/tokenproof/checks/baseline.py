@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from ..http.evidence import evidence
+from ..client.evidence import evidence
 from ..regression.baseline import Baseline, read_baseline
 from ..regression.compare import ask_again
 from ..regression.comparison import Comparison, group_of

@@ -1,149 +1,191 @@
-"""Sends a trial's requests and judges the answers."""
+"""Sends the requests of a written or generated case, and judges the answers."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
-import msgspec
+from ..client.evidence import describe, quoted
+from ..model.exchange import Exchange
+from ..model.failure import Failure, Mismatch, Symptom
+from ..spec.api import Error
+from ..spec.expansion import ExpandedCase
+from ..spec.relations import Adds, NamesModel, Relation, Shaped
+from . import exact
+from .answers import audit, visible_wording, what_it_got
+from .checker import Checker
+from .context_window import is_past_the_window
+from .endings import Blocked, NotApplicable, NotChecked, PartlyChecked
+from .template_limits import allow_for_the_template
 
-from ..http.evidence import describe, evidence, quoted
-from ..http.exchange import COUNTING, GENERATING, PATHS, Exchange
-from ..http.preflight import lacks_route
-from ..report.model import Evidence, Finding
-from ..spec.trial import Relation, Trial
-from ..text import printable
-from .answers import audit
-from .outcomes import Blocked, NotApplicable, NotChecked
-from .relations import mismatch
-from .session import Attempt
-from .void import why_void
-
-Exchanges = dict[str, Exchange]
-_INEXACT = "the same words add different amounts in different places: text is estimated, or counted in pieces"
-
-
-def judge(attempt: Attempt, trial: Trial) -> None:
-    exchanges = _send(attempt, trial)
-    for name, exchange in exchanges.items():
-        attempt.findings += audit(attempt.target, name, exchange, trial.errors.get(name))
-    for name, exchange in exchanges.items():
-        if name in trial.valid and not _is_counted(attempt, name, exchange):
-            return
-        if name not in trial.valid and not _status_holds(attempt, trial, name, exchange):
-            return
-    counts = {name: exchanges[name].count or 0 for name in trial.valid}
-    if not all(_holds(attempt, relation, exchanges, counts) for relation in trial.relations):
-        return
-    if attempt.case.races:
-        _race(attempt, {name: exchanges[name] for name in trial.valid})
-    if attempt.oracle and any(map(attempt.session.plan.selects, ("count.own-tokenizer", "count.own-template"))):
-        for name in trial.valid:
-            attempt.findings += attempt.oracle.judge(exchanges[name])
+ESTIMATE_SHARE, ESTIMATE_TOKENS = 0.05, 8
+"""How far an estimate may be from the bill, where the profile allows estimates."""
 
 
-def _send(attempt: Attempt, trial: Trial) -> Exchanges:
-    target, requests = attempt.target, list(trial.requests.values())
-    for endpoint in {request.endpoint for request in requests} & set(COUNTING):
-        attempt.session.gate.require(endpoint, attempt.model)
-    alterations = str([request.headers for request in requests if request.headers])
-    if ("{key-swapped}" in alterations and target.key.swapcase() == target.key) or (
-        "{key-cut}" in alterations and len(target.key) < 2
-    ):
+def queue_requests(checker: Checker, expanded: ExpandedCase | None = None) -> None:
+    expanded = checker.expanded = expanded or checker.expand()
+    target, requests = checker.target, list(expanded.requests.values())
+    for name in {request.route for request in requests}:
+        if target.routes[name].purpose == "counting":
+            checker.session.smoke.require(target.routes[name], checker.model)
+    if any(request.headers for request in requests):
+        _require_an_alterable_key(target.key, str([request.headers for request in requests]))
+    if checker.case.ordered or checker.case.races:
+        checker.pending = target.queue_in_order(requests)
+    else:
+        checker.pending = [target.queue(request) for request in requests]
+
+
+def _require_an_alterable_key(key: str, headers: str) -> None:
+    if ("{key-swapped}" in headers and key.swapcase() == key) or ("{key-cut}" in headers and len(key) < 2):
         raise NotApplicable("the key cannot be altered in this way")
-    if attempt.case.ordered or attempt.case.races:
-        return {name: target.send(request) for name, request in trial.requests.items()}
-    # Written cases run side by side already, or are large; an example of a property or an xdist worker is alone.
-    alone = "generated" in attempt.case.tags or (attempt.session.settings.workers > 1 and not attempt.check.phase)
-    sent = target.ask_all(requests) if alone else map(target.ask, requests)
-    return dict(zip(trial.requests, sent, strict=True))
 
 
-def _proof(attempt: Attempt, exchanges: Exchanges, names: Iterable[str]) -> list[Evidence]:
-    return [evidence(attempt.target, name, exchanges[name]) for name in dict.fromkeys(names)]
+def judge(checker: Checker) -> None:
+    expanded = checker.expanded
+    assert expanded
+    exchanges = checker.exchanges
+    for name, pending in zip(expanded.requests, checker.pending, strict=True):
+        exchange = exchanges[name] = pending.result()
+        checker.failures += audit(checker.target, name, exchange, expanded.errors.get(name, ()))
+    for name, exchange in exchanges.items():
+        if name in expanded.valid:
+            if exchange.count is None:
+                return _judge_refusal(checker, name, exchange)
+        elif not _has_a_right_status(checker, expanded, name, exchange):
+            return None
+    counts = {name: exchanges[name].count or 0 for name in expanded.valid}
+    if all(_holds(checker, relation, counts) for relation in expanded.relations):
+        if checker.case.races:
+            _race(checker, {name: exchanges[name] for name in expanded.valid})
+        checker.failures += exact.compare(checker, [exchanges[name] for name in expanded.valid])
+        _require_visible_wording(checker, expanded)
+    return None
 
 
-def _fail_on_answer(attempt: Attempt, summary: str, expected: str, name: str, exchange: Exchange) -> None:
-    answer = exchange.answer
-    lasting_503 = answer.status == 503 and exchange.request.waits_out_503
-    proof = [evidence(attempt.target, name, exchange)]
-    if attempt.case.rule == "errors.no-crash":  # this finding says it better
-        attempt.findings[:] = [finding for finding in attempt.findings if finding.rule != attempt.case.rule]
-    summary = "the answer stays 503" if lasting_503 else summary
-    actual = proof[0].answer
-    # One refusal in the same words is one mistake, however many cases meet it.
-    cause = f"{attempt.case.rule} {expected} {actual}" if exchange.count is None else ""
-    attempt.fail(summary, expected, actual, proof, fatal=lasting_503, cause=cause)
+def _fail_on_answer(checker: Checker, subject: str, expected: str, name: str, exchange: Exchange) -> Failure:
+    answer, target = exchange.answer, checker.target
+    summary = f"{subject} {what_it_got(target, exchange)}"
+    failure = checker.fail(summary, expected, describe(target, answer), {name: exchange})
+    if answer.is_crash and checker.case.rule != "errors.no-crash":
+        failure.also_breaks = "errors.no-crash"
+    failure.fatal = answer.status == 503 and exchange.request.waits_out_503
+    return failure
 
 
-def _status_holds(attempt: Attempt, trial: Trial, name: str, exchange: Exchange) -> bool:
-    status, error = exchange.answer.status, trial.errors.get(name)
-    if error is None:
-        # Some servers report a template's refusal as 503. That is no crash, but it proves nothing either.
-        if status == 503 and (status := attempt.target.send(exchange.request).answer.status) == 503:
-            raise NotChecked("refused with 503, which may or may not be the request's doing")
-        if 200 <= status < 300 or 400 <= status < 500:
-            return True
-        _fail_on_answer(attempt, "the request gets no orderly answer", "a count or a 4xx", name, exchange)
-        return False
-    if any(relation.kind == "shaped" and name in relation.names for relation in trial.relations):
-        if not 400 <= status < 500:
-            raise NotChecked("the request was not refused, so there is no error to look at")
-    elif status != error.status:
-        _fail_on_answer(
-            attempt, f"{attempt.case.id}: not refused with {error.status}", str(error.status), name, exchange
-        )
-        return False
-    return True
-
-
-def _is_counted(attempt: Attempt, name: str, exchange: Exchange) -> bool:
-    answer, request, case = exchange.answer, exchange.request, attempt.case
-    if exchange.count is not None:
-        return True
-    if request.endpoint in GENERATING and answer.status != 200:
-        problem = "is missing" if lacks_route(answer) else f"answers {describe(attempt.target, answer)}"
-        raise NotChecked(f"{PATHS[request.endpoint]} {problem}")
-    for finding in attempt.findings:
-        if finding.rule == "reply.shape" and 200 <= answer.status < 300:
-            raise Blocked(msgspec.structs.replace(finding, blocks=True))
+def _judge_refusal(checker: Checker, name: str, exchange: Exchange) -> None:
+    """A valid request got no count."""
+    answer, request, case = exchange.answer, exchange.request, checker.case
+    route = checker.target.routes[request.route]
+    if route.purpose == "billing" and answer.status != 200:
+        problem = "is missing" if route.is_missing(answer) else what_it_got(checker.target, exchange)
+        raise NotChecked(f"{route.path} {problem}")
+    for failure in checker.failures:
+        if failure.rule == "reply.shape" and name in failure.exchanges:
+            raise Blocked(replace(failure, blocks=True))
+    if is_past_the_window(checker, exchange):
+        raise NotApplicable("the request is longer than the model's context window")
     if answer.status in (400, 422):
-        if attempt.oracle and attempt.oracle.refuses(request):
+        if exact.files_refuse(checker, request):
             raise NotApplicable("the model's own template refuses the conversation")
-        known_to_count = attempt.oracle and attempt.oracle.determines(request) and not case.procedure
-        if (case.may_refuse is True or name in (case.may_refuse or ())) and not known_to_count:
-            raise NotChecked(f"refused, as a template may: {quoted(attempt.target, answer.error.get('message'), 100)}")
-    _fail_on_answer(attempt, "a valid request is not counted", "200 and a count", name, exchange)
+        may_refuse = case.may_refuse is True or name in (case.may_refuse or ())
+        if may_refuse and (case.procedure or not exact.files_count(checker, request)):
+            raise NotChecked(f"refused, as a template may: {quoted(checker.target, route.error_message(answer), 100)}")
+    failure = _fail_on_answer(checker, "A valid request", "200 and a count", name, exchange)
+    failure.symptom = Symptom.NOT_COUNTED
+    if answer.is_refusal:
+        allow_for_the_template(checker, failure)
+
+
+def _has_a_right_status(checker: Checker, expanded: ExpandedCase, name: str, exchange: Exchange) -> bool:
+    answer = exchange.answer
+    if name not in expanded.errors:
+        return _survives(checker, name, exchange)
+    if any(isinstance(relation, Shaped) and relation.of == name for relation in expanded.relations):
+        if not answer.is_refusal:
+            raise NotChecked("the request was not refused, so there is no error to look at")
+        return True
+    errors = expanded.errors[name]
+    if any(error.status == answer.status for error in errors):
+        return True
+    statuses = " or ".join(dict.fromkeys(str(error.status) for error in errors))
+    failure = _fail_on_answer(checker, f"A request with {errors[0].when}", statuses, name, exchange)
+    failure.summary += f"; it should get {statuses}"
+    failure.symptom, failure.cause = Symptom.NOT_REFUSED, errors[0].about
     return False
 
 
-def _holds(attempt: Attempt, relation: Relation, exchanges: Exchanges, counts: dict[str, int]) -> bool:
-    if relation.kind == "names_model":
-        for name in relation.names:
-            if (named := exchanges[name].answer.json.get("model")) != attempt.model:
-                proof = _proof(attempt, exchanges, [name])
-                attempt.fail("the reply names the model wrongly", attempt.model, quoted(attempt.target, named), proof)
-                return False
-    elif wrong := mismatch(relation, counts):
-        if reason := why_void(attempt, relation, exchanges):
-            raise NotApplicable(reason)
-        if wrong.near and attempt.session.plan.profile.allows_estimates:
-            return True
-        proof, rule = _proof(attempt, exchanges, relation.names), attempt.case.rule
-        if wrong.near and relation.terms.get("near_miss", rule) != rule:
-            oracle = attempt.oracle  # exact counts say it better, where they apply
-            if not (oracle and all(oracle.determines(exchanges[name].request) for name in relation.names)):
-                rule = relation.terms["near_miss"]
-                attempt.findings.append(Finding(rule, _INEXACT, wrong.expected, wrong.actual, proof, cause=_INEXACT))
-            return True
-        attempt.fail(printable(f"{attempt.case.id}: {wrong.summary}"), wrong.expected, wrong.actual, proof)
-        return False
-    return True
+def _survives(checker: Checker, name: str, exchange: Exchange) -> bool:
+    # Some servers report a template's refusal as 503. That is no crash, but it proves nothing either.
+    if exchange.answer.status == 503:
+        exchange = checker.target.send(exchange.request)
+    if exchange.answer.status == 503:
+        raise NotChecked("refused with 503, which may or may not be the request's doing")
+    if exchange.answer.succeeded or exchange.answer.is_refusal:
+        return True
+    failure = _fail_on_answer(checker, "A malformed or unusual request", "a count or a 4xx", name, exchange)
+    failure.symptom, failure.cause = Symptom.CRASH, "a crash"
+    if failure.also_breaks:  # the case only sent it on the way to its own question
+        failure.rule, failure.also_breaks, failure.level = "errors.no-crash", "", ""
+        raise NotChecked("a request that leads up to it crashes the target")
+    return False
 
 
-def _race(attempt: Attempt, alone: Exchanges) -> None:
-    names = list(alone) * attempt.case.races
-    together = attempt.target.ask_all([alone[name].request for name in names], merged=False)
-    for name, exchange in zip(names, together, strict=True):
+def _require_visible_wording(checker: Checker, expanded: ExpandedCase) -> None:
+    def has_wording(error: Error) -> bool:
+        return error.rule == checker.case.rule and bool(error.message or error.starts or error.contains)
+
+    for name, errors in expanded.errors.items():
+        if any(map(has_wording, errors)) and not visible_wording(checker.exchanges[name].answer):
+            raise PartlyChecked("the status is right, but the error's shape hides its type and message")
+
+
+def _holds(checker: Checker, relation: Relation, counts: dict[str, int]) -> bool:
+    if isinstance(relation, NamesModel):
+        return all(_names_the_model(checker, name) for name in relation.names)
+    if not (mismatch := relation.mismatch(counts)):
+        return True
+    if checker.session.plan.profile.allows_estimates and _is_a_fair_estimate(checker, mismatch, counts):
+        return True
+    exchanges = {name: checker.exchanges[name] for name in (*mismatch.compared, *relation.names)}
+    if exact.files_fail_too(checker, relation):
+        raise NotApplicable("the model's own template does not count this")
+    failure = checker.fail("A count is wrong", mismatch.expected, mismatch.actual, exchanges)
+    failure.symptom, failure.mismatch = Symptom.WRONG_COUNT, mismatch
+    if mismatch.is_near and isinstance(relation, Adds) and relation.near_miss not in ("", checker.case.rule):
+        failure.rule, failure.level = relation.near_miss, ""
+        if all(exact.files_count(checker, exchange.request) for exchange in exchanges.values()):
+            checker.failures.remove(failure)  # exact counts say it better
+            return True
+    allow_for_the_template(checker, failure)
+    return failure.rule != checker.case.rule
+
+
+def _is_a_fair_estimate(checker: Checker, mismatch: Mismatch, counts: dict[str, int]) -> bool:
+    if "paid" not in checker.case.tags:
+        return mismatch.is_near
+    count, *bills = counts.values()
+    return len(set(bills)) == 1 and abs(mismatch.excess) <= max(ESTIMATE_TOKENS, ESTIMATE_SHARE * count)
+
+
+def _names_the_model(checker: Checker, name: str) -> bool:
+    exchange = checker.exchanges[name]
+    named = exchange.answer.json.get("model")
+    if named == str(checker.model):
+        return True
+    shown = quoted(checker.target, named, 100)
+    checker.fail(f'The reply names the model "{shown}"', checker.model, shown, {name: exchange}, cause="the id in replies")
+    return False
+
+
+def _race(checker: Checker, alone: dict[str, Exchange]) -> None:
+    names = list(alone) * checker.case.races
+    racing = [checker.target.queue(alone[name].request, afresh=True) for name in names]
+    checker.target.flush(at_a_time=len(racing))
+    for name, exchange in zip(names, [pending.result() for pending in racing], strict=True):
+        if exchange.count is None:
+            subject = f"One of {len(names)} requests that arrive together"
+            _fail_on_answer(checker, subject, "200 and a count", name, exchange).cause = "requests together"
+            return
         if exchange.count != alone[name].count:
-            attempt.findings += audit(attempt.target, name, exchange)
-            summary = f"a request counts otherwise when {len(names)} arrive together"
-            _fail_on_answer(attempt, summary, f"{alone[name].count:,}, as when it was sent alone", name, exchange)
+            summary = f"A request counts {alone[name].count:,}, and {exchange.count:,} when {len(names)} arrive together"
+            failure = checker.fail(summary, f"{alone[name].count:,}", f"{exchange.count:,}", {name: exchange})
+            failure.rule, failure.symptom = "count.repeatable", Symptom.UNSTEADY
             return

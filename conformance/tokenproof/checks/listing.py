@@ -1,65 +1,74 @@
-"""The checks of GET /v1/models."""
+"""The checks of the model list."""
 
 from dataclasses import replace
 
-from ..http.evidence import describe, evidence, quoted
-from ..http.exchange import COUNTING, PATHS, Exchange, Request, smoke
-from ..http.preflight import lacks_route
+from ..client.evidence import describe, quoted
+from ..model.exchange import Exchange, Request
+from ..model.model_id import ModelId
+from ..routes import MODEL_LIST
 from ..schemas import violation
 from ..text import some
-from .outcomes import NotChecked
-from .session import Attempt
+from .answers import what_it_got
+from .checker import Checker
+from .endings import NotChecked
 
 MAX_MODELS_TRIED = 500
 
 
-def _listed_paths(attempt: Attempt, exchange: Exchange) -> dict[str, list[str]]:
-    if problem := violation("model-list", exchange.answer.json):
-        raise NotChecked(f"the model list does not have OpenAI's shape: {quoted(attempt.target, problem, 80)}")
-    return {entry["id"]: entry.get("endpoints") or [] for entry in exchange.answer.json["data"]}
+def _listed_paths(checker: Checker, listing: Exchange) -> dict[str, list[str]]:
+    if problem := violation("model-list", listing.answer.json):
+        raise NotChecked(f"the model list does not have OpenAI's shape: {quoted(checker.target, problem, 80)}")
+    return {entry["id"]: entry.get("endpoints") or [] for entry in listing.answer.json["data"]}
 
 
-def listed(attempt: Attempt) -> None:
-    exchange = attempt.target.ask(Request("models"))
-    expected = f"an entry whose `endpoints` hold {' and '.join(PATHS[endpoint] for endpoint in COUNTING)}"
-    if exchange.answer.status != 200 or lacks_route(exchange.answer):
-        summary, actual = "GET /v1/models gives no list", describe(attempt.target, exchange.answer)
-    elif (paths := _listed_paths(attempt, exchange).get(attempt.model)) is None:
-        if not any(attempt.session.gate.counts(endpoint, attempt.model) for endpoint in COUNTING):
-            attempt.session.gate.require("count_tokens", attempt.model)
-        summary, actual = "a model that counts is not in the list", f"no entry has the id {attempt.model}"
-    elif missing := [PATHS[endpoint] for endpoint in COUNTING if PATHS[endpoint] not in paths]:
-        summary, actual = f"a model is listed without {' and '.join(missing)}", quoted(attempt.target, paths)
+def listed(checker: Checker) -> None:
+    target, routes, smoke = checker.target, checker.session.plan.profile.routes, checker.session.smoke
+    listing, list_route = target.ask(Request(MODEL_LIST)), target.routes[MODEL_LIST]
+    if listing.answer.status != 200 or list_route.is_missing(listing.answer):
+        summary, actual = f"GET {list_route.path} gives no list", describe(target, listing.answer)
+    elif (paths := _listed_paths(checker, listing).get(str(checker.model))) is None:
+        if not any(smoke.counts(route, checker.model) for route in routes):
+            smoke.require(routes[-1], checker.model)
+        summary, actual = f"A model that counts is not in {list_route.path}", f"no entry has the id {checker.model}"
+    elif missing := [route.path for route in routes if route.path not in paths]:
+        summary, actual = f"{list_route.path} lists a model without {' and '.join(missing)}", quoted(target, paths)
     else:
         return
-    attempt.fail(summary, expected, actual, [evidence(attempt.target, "list", exchange)], cause=summary)
+    expected = f"an entry whose `endpoints` hold {' and '.join(route.path for route in routes)}"
+    checker.fail(summary, expected, actual, {"list": listing})
 
 
-def listed_truly(attempt: Attempt) -> None:
-    listing = attempt.target.ask(Request("models"))
+def listed_truly(checker: Checker) -> None:
+    target = checker.target
+    listing = target.ask(Request(MODEL_LIST))
     if listing.answer.status != 200:
-        raise NotChecked("GET /v1/models gives no list")
+        raise NotChecked("the target gives no model list")
+    listed_paths = list(_listed_paths(checker, listing).items())
     promised = [
-        replace(smoke(endpoint, model), waits_out_503=False)
-        for model, paths in _listed_paths(attempt, listing).items()
-        for endpoint in COUNTING
-        if PATHS[endpoint] in paths
+        replace(route.simplest_request(model), waits_out_503=False)
+        for model, paths in listed_paths[:MAX_MODELS_TRIED]
+        for route in checker.session.plan.profile.routes
+        if route.path in paths
     ]
     if not promised:
         raise NotChecked("no model is listed with a counting path")
-    uncounted = [e for e in attempt.target.ask_all(promised[: 2 * MAX_MODELS_TRIED]) if e.count is None]
-    # A passing 503 is waited out for the expected models, whose lasting 503 is a finding of models.served.
-    uncounted = [e for e in uncounted if not _counts_after_all(attempt, e.request)]
+    uncounted = [exchange for exchange in target.ask_all(promised) if not _counts(checker, exchange)]
     refused = [exchange for exchange in uncounted if exchange.answer.status not in (200, 503)]
-    names = quoted(attempt.target, some(list(dict.fromkeys(e.request.model for e in refused or uncounted))))
+    names = quoted(target, some(list(dict.fromkeys(exchange.request.model for exchange in refused or uncounted))))
     if refused:
-        proof = [evidence(attempt.target, "listed-model", refused[0])]
-        attempt.fail(f"listed but not counted: {names}", "200 and a count", proof[0].answer, proof)
+        summary = f"A listed model {what_it_got(target, refused[0])}"
+        actual = describe(target, refused[0].answer)
+        checker.fail(summary, "200 and a count", actual, {"listed": refused[0]}, detail=f"Not counted: {names}.")
     elif uncounted:
         raise NotChecked(f"listed, but unavailable just now: {names}")
-    elif len(promised) > 2 * MAX_MODELS_TRIED:
+    elif len(listed_paths) > MAX_MODELS_TRIED:
         raise NotChecked(f"only the first {MAX_MODELS_TRIED} listed models were tried")
 
 
-def _counts_after_all(attempt: Attempt, request: Request) -> bool:
-    return request.model in attempt.session.plan.models and attempt.session.gate.counts(request.endpoint, request.model)
+def _counts(checker: Checker, exchange: Exchange) -> bool:
+    """An expected model that is not counted is one finding, of models.served."""
+    model = ModelId(exchange.request.model)
+    if exchange.count is None and model in checker.session.plan.models:
+        checker.session.smoke.require(checker.target.routes[exchange.request.route], model)
+        return True
+    return exchange.count is not None

@@ -1,137 +1,190 @@
-"""Performs checks: one at a time, or all the selected ones ahead of whoever reads the results."""
+"""Performs checks in stages. Within a stage, requests are on their way while earlier answers are judged."""
 
-import threading
 import traceback
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import groupby, zip_longest
 from pkgutil import resolve_name
+from typing import NamedTuple
 
+from ..client.evidence import describe, hide_secrets
+from ..client.sender import GaveUp, RateLimited, TargetDown
 from ..errors import SetupError
-from ..http.evidence import evidence, hide_secrets
-from ..http.target import GaveUp
-from ..plan import Check
-from ..report.model import Finding, Outcome, Result
-from ..text import printable
-from .answers import audit
-from .judge import judge
-from .outcomes import Blocked, NotApplicable, NotChecked
-from .session import Attempt, Session
-from .void import declared_void
+from ..model.failure import Failure
+from ..routes import NotOnRoute
+from ..spec.api import BASELINE_RULE
+from ..spec.plan import Check
+from .checker import Checker
+from .endings import Blocked, NotApplicable, NotChecked, PartlyChecked
+from .judge import judge, queue_requests
+from .session import Session
+from .template_limits import declared_not_applicable
 
-# By name, so that a run imports only what it uses.
+CHECKS_A_BATCH = 400
+LARGE_AT_A_TIME = 4
+
+Step = Callable[[Checker], None]
+
+
+class Procedure(NamedTuple):
+    """A check that is code. Its steps are given by name, so that a run imports only what it uses."""
+
+    judge: str
+    queue: str = ""
+    """Queues the requests that can go ahead, with those of other checks."""
+
+
 PROCEDURES = {
-    "listed": "checks.listing:listed",
-    "listed-truly": "checks.listing:listed_truly",
-    "not-fetched": "checks.fetching:not_fetched",
-    "burst": "checks.free:burst",
-    "no-charge": "checks.free:no_charge",
-    "exact-texts": "checks.exact:texts",
-    "exact-chats": "checks.exact:chats",
-    "baseline": "checks.baseline:unchanged",
-    "baseline-complete": "checks.baseline:complete",
+    "listed": Procedure("listing:listed"),
+    "listed-truly": Procedure("listing:listed_truly"),
+    "not-fetched": Procedure("image_fetching:not_fetched", "image_fetching:queue_images"),
+    "burst": Procedure("free:burst"),
+    "no-charge": Procedure("free:no_charge"),
+    "exact-texts": Procedure("exact:texts", "exact:queue_corpus"),
+    "exact-chats": Procedure("exact:chats", "exact:queue_corpus"),
+    "baseline": Procedure("baseline:unchanged"),
+    "baseline-complete": Procedure("baseline:complete"),
 }
+_PROPERTY = Procedure("properties.search:judge_examples", "properties.search:queue_examples")
 
 
-def _procedure(check: Check) -> Callable[[Attempt], None]:
-    name = "properties.search:search" if check.case.property else PROCEDURES.get(check.case.procedure)
-    return resolve_name(f"tokenproof.{name}") if name else lambda attempt: judge(attempt, attempt.trial())
+def perform(session: Session, checks: list[Check]) -> Iterator[list[Checker]]:
+    """Gives the checks as they end, some at a time."""
+    checkers = [Checker(session, check, check.case, check.model) for check in checks]
+    stages: dict[str, list[Checker]] = {name: [] for name in ("written", "procedures", "large", "generated", "alone")}
+    for checker in checkers:
+        stages[_stage(checker)].append(checker)
+    pairs = {(check.endpoint, check.model) for check in checks if check.model and check.endpoint in session.routes}
+    with suppress(GaveUp):  # each check then says so
+        session.smoke.ask_ahead(pairs)
+
+    session.progress.stage("Checking cases", len(stages["written"]) + len(stages["procedures"]))
+    written = stages["written"]
+    batches = [written[at : at + CHECKS_A_BATCH] for at in range(0, len(written), CHECKS_A_BATCH)]
+    _send(stages["procedures"] + (batches[0] if batches else []))
+    for batch, following in zip_longest(batches, batches[1:]):
+        _send(following or [])
+        yield _judged(batch)
+    for checker in stages["procedures"]:
+        yield _judged([checker])
+
+    session.progress.stage("Checking large and generated requests", len(stages["large"]) + len(stages["generated"]))
+    large = [list(group) for _, group in groupby(stages["large"], lambda checker: checker.case.id)]
+    # A large request keeps the target busy, and generating cases keeps this process busy, so they go side by side.
+    for group, generated in zip_longest(large, stages["generated"]):
+        _send(group or [], LARGE_AT_A_TIME)
+        if generated:
+            _take(generated, _begin)
+            _take(generated, _named("properties.search:generate"))
+        yield _judged(group or [])
+    _send(stages["generated"])
+    yield _judged(stages["generated"])
+
+    session.progress.stage("Checking what must run alone", len(stages["alone"]))
+    for checker in sorted(stages["alone"], key=_turn_alone):
+        _send([checker])
+        yield _judged([checker])
 
 
-def perform(session: Session, check: Check) -> Result:
-    attempt, case = Attempt(session, check, check.model), check.case
-    status: Outcome = "not checked"
-    reason = ""
-    try:
-        _carry_out(attempt)
-        status = "passed"
-    except NotApplicable as outcome:
-        status, reason = "not applicable", str(outcome)
-    except NotChecked as outcome:
-        reason = str(outcome)
-    except Exception as error:
-        obstacle = _obstacle(session, error)
-        attempt.findings.append(obstacle)
-        reason = f"blocked: {obstacle.summary.partition('; ')[0]}"
-    for exchange in session.target.passing_503s.copy().values():
-        attempt.findings += audit(session.target, "passing-503", exchange)
-    session.target.passing_503s.clear()
-    if guarded := [endpoint for endpoint, is_guard in session.target.pacer.is_guard.copy().items() if is_guard]:
-        attempt.notes.append(
-            f"{' and '.join(guarded)} answered 429, but took more than 120 a minute: a guard against floods"
-        )
-    if any(finding.rule == case.rule for finding in attempt.findings):
-        status = "failed"
-    return Result(
-        check.id,
-        case.id,
-        case.rule,
-        check.endpoint,
-        check.model,
-        status,
-        printable(reason),
-        attempt.findings,
-        attempt.notes,
-    )
+def _stage(checker: Checker) -> str:
+    case = checker.case
+    if case.alone or "paid" in case.tags or case.rule == BASELINE_RULE:
+        return "alone"
+    if "large" in case.tags:
+        return "large"
+    if case.property:
+        return "generated"
+    return "procedures" if case.procedure else "written"
 
 
-def _carry_out(attempt: Attempt) -> None:
-    session, check = attempt.session, attempt.check
-    if "paid" in check.case.tags and not session.settings.paid:
+def _turn_alone(checker: Checker) -> tuple[bool, bool]:
+    """Paid calls move the balance. The baseline is last, as no answer is shown once the user's own text has been sent."""
+    return checker.case.rule == BASELINE_RULE, "paid" in checker.case.tags
+
+
+def _send(checkers: list[Checker], at_a_time: int = 0) -> None:
+    for checker in checkers:
+        _take(checker, _begin)
+        procedure = _procedure(checker)
+        if procedure is None:
+            _take(checker, queue_requests)
+        elif procedure.queue:
+            _take(checker, _named(procedure.queue))
+    if checkers:
+        checkers[0].target.flush(at_a_time)
+
+
+def _judged(checkers: list[Checker]) -> list[Checker]:
+    for checker in checkers:
+        procedure = _procedure(checker)
+        _take(checker, _named(procedure.judge) if procedure else judge)
+        if any(failure.rule == checker.case.rule for failure in checker.failures):
+            checker.outcome = "failed"
+        elif not checker.is_over:
+            checker.outcome = "passed"
+    return checkers
+
+
+def _procedure(checker: Checker) -> Procedure | None:
+    if checker.case.property:
+        return _PROPERTY
+    return PROCEDURES[checker.case.procedure] if checker.case.procedure else None
+
+
+def _named(name: str) -> Step:
+    step: Step = resolve_name(f"tokenproof.checks.{name}")
+    return step
+
+
+def _begin(checker: Checker) -> None:
+    session, case = checker.session, checker.case
+    if checker.check.route and checker.check.endpoint not in session.routes:
+        raise NotOnRoute
+    if "paid" in case.tags and not session.settings.paid:
         raise NotChecked("needs --paid: it makes real requests")
-    if not check.model:
-        attempt.model = session.gate.first_model(check.endpoint) if check.endpoint else session.plan.models[0]
-    if not check.case.property and (reason := declared_void(attempt, check.case.rule, check.case.id)):
+    if not checker.model:
+        checker.model = session.smoke.first_model(checker.route) if checker.check.route else session.plan.models[0]
+    if not case.property and (reason := declared_not_applicable(checker, case.rule, case.id)):
         raise NotApplicable(reason)
-    _procedure(check)(attempt)
 
 
-def _obstacle(session: Session, error: Exception) -> Finding:
+def _take(checker: Checker, step: Step) -> None:
+    """Takes a step of a check, unless an earlier one has ended it."""
+    if checker.is_over:
+        return
+    try:
+        step(checker)
+    except NotOnRoute:
+        pass
+    except NotApplicable as ending:
+        checker.outcome, checker.reason = "not applicable", str(ending)
+    except NotChecked as ending:
+        checker.outcome, checker.reason = "not checked", str(ending)
+        checker.is_partial = isinstance(ending, PartlyChecked)
+    except Exception as error:
+        failure = obstacle(checker.session, error)
+        checker.failures.append(failure)
+        checker.outcome, checker.reason = "not checked", f"waits on: {failure.summary}"
+    else:
+        return
+    checker.is_over = True
+
+
+def obstacle(session: Session, error: Exception) -> Failure:
     if isinstance(error, Blocked):
-        return error.finding
+        return error.failure
     if isinstance(error, GaveUp):
-        proof = [evidence(session.target, "last", error.exchange)] if error.exchange else []
-        actual = proof[0].answer if proof else ""
-        return Finding(
-            error.rule, error.reason, "an answer", actual, proof, cause=error.reason, blocks=True, fatal=True
-        )
+        return session.once(error, lambda: _given_up(session, error))
     summary, detail = str(error), ""
     if not isinstance(error, SetupError):
-        summary, detail = (
-            f"a fault in tokenproof itself: {type(error).__name__}",
-            "".join(traceback.format_exception(error)),
-        )
-    return Finding("", summary, detail=hide_secrets(session.target, detail), cause=summary, blocks=True, fatal=True)
+        summary = f"A fault in tokenproof itself: {type(error).__name__}"
+        detail = hide_secrets(session.target, "".join(traceback.format_exception(error)))
+    return Failure("", summary, detail=detail, blocks=True, fatal=True)
 
 
-def _useful_threads(session: Session) -> int:
-    """Enough to fill the time that an answer takes. Against a near target, more only fight over the interpreter."""
-    return min(session.settings.concurrency, 4 + int(session.target.quickest_seconds * 1000))
-
-
-def perform_ahead(session: Session, checks: list[Check]) -> dict[str, Future[Result]]:
-    """Starts the checks, which are in the order of their phases. Closing the session stops them."""
-    # Procedures mostly wait, so they get threads of their own. Properties keep this process busy, so they come last,
-    # and go on while the large cases keep the target busy.
-    busy, waiting = pools = (
-        ThreadPoolExecutor(_useful_threads(session)),
-        ThreadPoolExecutor(session.settings.concurrency),
-    )
-    for pool in pools:
-        session.callback(pool.shutdown, wait=False, cancel_futures=True)
-    early = sorted((c for c in checks if not c.phase), key=lambda c: (bool(c.case.property), not c.case.procedure))
-    results = {c.id: (waiting if c.case.procedure else busy).submit(perform, session, c) for c in early}
-    alone = [check for check in checks if check.phase]
-    results |= {check.id: Future() for check in alone}
-    stopped = threading.Event()
-    session.callback(stopped.set)
-
-    def one_by_one() -> None:
-        for phase, in_phase in groupby(alone, lambda check: check.phase):
-            wait([results[check.id] for check in early if phase > 1 or not check.case.property])
-            for check in in_phase:
-                if not stopped.is_set():
-                    results[check.id].set_result(perform(session, check))
-
-    threading.Thread(target=one_by_one, daemon=True).start()
-    return results
+def _given_up(session: Session, error: GaveUp) -> Failure:
+    rule = {TargetDown: "errors.no-crash", RateLimited: "free.no-rate-limit"}.get(type(error), "")
+    actual = describe(session.target, error.exchange.answer)
+    failure = Failure(rule, str(error), "200 and a count", actual, {"last": error.exchange}, blocks=True, fatal=True)
+    failure.cause = type(error).__name__
+    return failure

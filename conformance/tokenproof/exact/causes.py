@@ -12,7 +12,7 @@ from tokenproof_reference.conversation import Conversation, Prompt, Segment, tex
 from tokenproof_reference.layouts.sandbox import to_json
 from tokenproof_reference.model import Model
 
-from ..http.exchange import Exchange, Request
+from ..model.exchange import Exchange, Request
 from ..schemas import Json
 from .flow import Flow, calls_sent_without_text, functions_called, parsed
 

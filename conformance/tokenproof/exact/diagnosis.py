@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..http.exchange import Exchange
+from ..model.exchange import Exchange
 from .causes import Cause
 from .readings import calibrate, under
 from .survey import Survey

@@ -16,7 +16,7 @@ from tokenproof_reference.layouts.sandbox import to_json
 from tokenproof_reference.model import Model
 from tokenproof_reference.wire import chat, messages
 
-from ..http.exchange import Request
+from ..model.exchange import Request
 from ..schemas import Json
 from ..spec.api import shared
 from .determined import has_only_known_parts, is_orderly

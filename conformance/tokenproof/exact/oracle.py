@@ -13,12 +13,12 @@ from tokenproof_reference.registry import DEMOS, PINS
 from tokenproof_reference.vocabulary import compile_tokenizer
 
 from ..errors import SetupError, as_setup_error
-from ..http.evidence import evidence
-from ..http.exchange import Exchange, Request
-from ..http.target import Target
+from ..client.evidence import evidence
+from ..model.exchange import Exchange, Request
+from ..client.target import Target
 from ..once import Once
 from ..plan import Plan
-from ..report.model import Finding
+from ..model.report import Finding
 from ..spec.corpus import about
 from ..text import counted, excerpt, printable, some
 from .causes import causes

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from ..errors import SetupError
-from ..http.exchange import Exchange
+from ..model.exchange import Exchange
 from ..schemas import Json
 from ..settings import Settings
 from ..spec.api import matches, shared

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from ..http.exchange import Exchange, Request
-from ..http.target import Target
+from ..model.exchange import Exchange, Request
+from ..client.target import Target
 from ..spec.api import matches
 from ..spec.corpus import Probe, corpus
 from .flow import Flow, parsed

@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 
 from ..errors import SetupError, as_setup_error
-from ..http.evidence import describe
-from ..http.exchange import COUNTING, PATHS, Exchange, Request, smoke
-from ..http.preflight import lacks_route, preflight
-from ..http.target import GaveUp, Target
+from ..client.evidence import describe
+from ..model.exchange import COUNTING, PATHS, Exchange, Request, smoke
+from ..client.preflight import lacks_route, preflight
+from ..client.target import GaveUp, Target
 from ..schemas import Json, violation
 from ..settings import Settings
 from ..spec.api import api

@@ -9,7 +9,7 @@ from tokenproof_reference.files import locate
 from tokenproof_reference.model import Model
 from tokenproof_reference.registry import PINS
 
-from ..http.exchange import COUNTING, Request
+from ..model.exchange import COUNTING, Request
 from .baseline import Count
 from .model_files import ModelFiles
 

@@ -9,7 +9,7 @@ import msgspec
 
 from ..errors import SetupError
 from ..files import decoded, read_bytes, shown
-from ..http.exchange import encode
+from ..model.exchange import encode
 from ..schemas import violation
 from ..spec.api import api
 from ..spec.corpus import Probe

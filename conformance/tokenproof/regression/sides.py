@@ -7,7 +7,7 @@ from typing import Protocol
 from tqdm import tqdm
 
 from ..errors import SetupError
-from ..http.exchange import COUNTING, Request
+from ..model.exchange import COUNTING, Request
 from ..spec.corpus import Probe, corpus
 from ..text import printable
 from .baseline import Count

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..http.exchange import encode
+from ..model.exchange import encode
 from ..spec.corpus import Probe
 from ..text import excerpt
 from .baseline import Count

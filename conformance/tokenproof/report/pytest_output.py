@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from .. import __version__
+from ..version import __version__
 from ..errors import SetupError
 from ..plan import Plan
 from ..text import counted, printable, some

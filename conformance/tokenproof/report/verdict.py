@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from .. import __version__
+from ..version import __version__
 from ..plan import Check
 from ..spec.api import BASELINE_RULE, matches, rules
 from ..text import counted, some

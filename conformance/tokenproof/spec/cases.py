@@ -1,7 +1,9 @@
 """Case files to cases. Loading also lints them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +25,7 @@ class Case:
     says: str = ""
     level: str = ""
     endpoint: str = "both"
-    models: str = "each"
+    models: str | list[str] = "each"
     tags: list[str] = field(default_factory=list)
     ordered: bool = False
     alone: bool = False
@@ -35,9 +37,6 @@ class Case:
     property: str = ""
     requests: Json = field(default_factory=dict)
     expect: list[Json] = field(default_factory=list)
-
-    def endpoints(self) -> list[str]:
-        return {"both": ["tokenize", "count_tokens"], "none": [""]}.get(self.endpoint, [self.endpoint])
 
 
 @cache
@@ -67,16 +66,24 @@ def rules_without_a_check(cases: Iterable[Case]) -> list[str]:
     return [name for name, rule in rules().items() if name not in checked and not rule.unchecked]
 
 
+def _is_own_rule(name: str) -> bool:
+    """Such as `acme.policy`: its first word is none of the API's, nor a slip for one."""
+    families = list({rule.partition(".")[0] for rule in rules()})
+    is_well_formed = re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", name)
+    return bool(is_well_formed) and not get_close_matches(name.partition(".")[0], families, cutoff=0.75)
+
+
 def _read(path: Path) -> Iterator[Case]:
     document = read_yaml(path, "cases")
     for index, entry in enumerate(document.value):
         for key, known in ("rule", rules()), ("pattern", shared("patterns")):
-            if key in entry and entry[key] not in known:
+            if key in entry and entry[key] not in known and not (key == "rule" and _is_own_rule(entry[key])):
                 hint = suggestion(entry[key], list(known))
                 raise SetupError(f"{document.where(index, key)}: no {key} is called {printable(entry[key])}{hint}")
         fields = {**shared("patterns").get(entry.get("pattern"), {}), **entry, "path": path}
         fields.pop("pattern", None)
-        fields["tags"] = fields.get("tags", []) + ["generated"] * ("property" in fields)
+        if "property" in fields:
+            fields["tags"] = [*fields.get("tags", []), "generated"]
         for variant, bindings in fields.pop("each", {"": {}}).items():
             own = {
                 "id": "/".join(filter(None, (path.stem, entry["id"], variant))),

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..http.exchange import Request
+from ..model.exchange import Request
+from ..routes import NotOnRoute, Route
 from ..schemas import CASES, Json
 from ..yaml_files import read_yaml
 from .recipes import Expander
-from .translate import to_messages_format
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,17 @@ class Probe:
     input: str | Json
     """A text, or a body without its model."""
     anthropic: bool = False
-    """Whether the body is in the Messages format, and so for count_tokens alone."""
+    """Whether the body is in the Messages format, and so for a route of that format alone."""
+    private: bool = False
+    """Whether it is the user's own, which nothing may show."""
 
-    def request(self, endpoint: str, model: str) -> Request:
-        """count_tokens takes no bare text: there a text is a user's turn."""
-        body = self.input
-        if isinstance(body, str):
-            body = {"text": body} if endpoint == "tokenize" else {"messages": [{"role": "user", "content": body}]}
-        elif endpoint == "count_tokens" and not self.anthropic:
-            body = to_messages_format(body)
-        return Request.of(endpoint, {"model": model, **body})
+    def request(self, route: Route, model: str) -> Request:
+        """Raises NotOnRoute."""
+        if not self.anthropic:
+            return route.request_for(model, self.input, private=self.private)
+        if not route.is_anthropic or isinstance(self.input, str):
+            raise NotOnRoute(f"{route.path} does not take the Messages format")
+        return route.request({"model": model, **self.input}, private=self.private)
 
 
 def expanded(value: Any) -> Any:

@@ -5,12 +5,14 @@ import gzip
 
 import msgspec
 
-from .. import __version__
-from ..http.exchange import PATHS, Request
-from ..plan import make_plan, sample
+from ..version import __version__
+from ..model.exchange import Request
+from ..routes import NotOnRoute, Route
 from ..schemas import Json
 from ..settings import Settings
-from .api import api, rules
+from .api import api
+from .expansion import sample
+from .plan import make_plan
 
 EXPORT_VERSION = 1
 PLAIN_BODY_BYTES = 20_000
@@ -18,25 +20,30 @@ PLAIN_BODY_BYTES = 20_000
 
 def exported_cases(settings: Settings) -> Json:
     cases, left_out = [], set()
-    for check in make_plan(settings).checks:
+    plan = make_plan(settings)
+    routes = plan.profile.all_routes()
+    for check in plan.checks:
         case = check.case
-        if case.procedure or case.property:
+        if case.procedure or case.property or not check.route:
             left_out.add(case.id)
             continue
-        trial = sample(case, check.endpoint, settings.models[0])
-        rule = rules()[case.rule]
+        try:
+            expanded = sample(case, check.route, routes, settings.models[0])
+        except NotOnRoute:
+            continue
+        rule = plan.rules[case.rule]
         cases.append(
             {
                 "id": case.id,
                 "endpoint": check.endpoint,
                 "rule": case.rule,
-                "level": case.level or ("should" if rule.should_on == check.endpoint else rule.level),
+                "level": case.level or ("should" if rule.should_on == check.route.endpoint else rule.level),
                 **{
                     name: getattr(case, name)
                     for name in ("says", "models", "tags", "ordered", "alone", "races", "may_refuse", "void_for")
                 },
-                "requests": {name: _request(request) for name, request in trial.requests.items()},
-                "expect": [{relation.kind: relation.terms} for relation in trial.relations],
+                "requests": {name: _request(routes[request.route], request) for name, request in expanded.requests.items()},
+                "expect": expanded.expect,
             }
         )
     return {
@@ -48,10 +55,11 @@ def exported_cases(settings: Settings) -> Json:
     }
 
 
-def _request(request: Request) -> Json:
-    path = PATHS[request.endpoint] + f"?{request.query}" * bool(request.query)
-    text = request.body.decode(errors="replace") if len(request.body) <= PLAIN_BODY_BYTES else ""
+def _request(route: Route, request: Request) -> Json:
+    path = f"{route.path}?{request.query}" if request.query else route.path
+    content = request.padded_body()
+    text = content.decode(errors="replace") if len(content) <= PLAIN_BODY_BYTES else ""
     body = {"body": text}
-    if text.encode() != request.body:
-        body = {"body_gzip_base64": base64.b64encode(gzip.compress(request.body, 6, mtime=0)).decode()}
+    if text.encode() != content:
+        body = {"body_gzip_base64": base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()}
     return {"path": path, "headers": dict(request.headers), "chunked": request.chunked, **body}

@@ -11,10 +11,11 @@ from typing import Any
 from PIL import Image
 
 from ..schemas import Json
-from .translate import to_block
+from ..routes.messages_format import to_block
 
 Size = tuple[int, int]
-MAX_PIXELS = 200_000_000
+MAX_PIXELS = 16_000_000
+MAX_BILEVEL_PIXELS = 200_000_000  # that encoding is written without holding the image
 MAX_PADDING = 24 << 20
 
 
@@ -32,11 +33,14 @@ def _data_url(size: Size, encoding: str, padding: int) -> str:
     return f"data:image/{encoding.partition('-')[0]};base64,{data}"
 
 
+@lru_cache(8)
 def image_file(size: Size, encoding: str, padding: int = 0) -> bytes:
     if encoding not in ENCODINGS:
         raise ValueError(f"the encodings are {', '.join(ENCODINGS)}")
-    if size[0] * size[1] > MAX_PIXELS or padding > MAX_PADDING:
-        raise ValueError(f"at most {MAX_PIXELS:,} pixels and {MAX_PADDING:,} bytes of padding")
+    if size[0] * size[1] > (MAX_BILEVEL_PIXELS if encoding == "png-bilevel" else MAX_PIXELS):
+        raise ValueError(f"at most {MAX_PIXELS:,} pixels, or {MAX_BILEVEL_PIXELS:,} with the encoding png-bilevel")
+    if padding > MAX_PADDING:
+        raise ValueError(f"at most {MAX_PADDING:,} bytes of padding")
     data = ENCODINGS[encoding](size)
     if not padding:
         return data

@@ -1,0 +1,26 @@
+import json
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from . import options
+from ..files import write_atomically
+from ..settings import load_settings
+from ..spec.api import api, load_profile
+from ..spec.export import exported_cases
+from ..spec.openapi import openapi
+
+
+def run(arguments: Namespace) -> int:
+    settings = load_settings(options.given(arguments))
+    if arguments.what == "openapi":
+        document = openapi(settings.models or api().models, load_profile(settings.profile))
+    else:
+        document = exported_cases(replace(settings, models=settings.models[:1] or ["MODEL"]))
+    text = json.dumps(document, indent=1) + "\n"
+    if arguments.out:
+        write_atomically(Path(arguments.out), text)
+    else:
+        sys.stdout.write(text)
+    return 0

@@ -1,0 +1,93 @@
+"""The `tokenproof` command."""
+
+import argparse
+import io
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from ..version import __version__
+from ..errors import SetupError
+from . import options
+
+COULD_NOT_START = 2
+INTERRUPTED = 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tokenproof", description="Conformance suite for an LLM token-counting API.")
+    parser.add_argument("--version", action="version", version=f"tokenproof {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *shared: str, **more: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False, **more)  # type: ignore[arg-type]
+        options.declare(subparser.add_argument, shared)
+        return subparser
+
+    epilog = "Other options go to pytest: -k EXPR, -m 'not large', -x, --lf, -v, -n N, --junitxml=FILE."
+    command("check", "check a server against the API's rules", *options.OPTIONS, epilog=epilog)
+
+    serve = command("serve", "run the reference server", "api_key", "tokenizers", "models")
+    serve.add_argument("--host", default="127.0.0.1", help="address to listen on (default: 127.0.0.1)")
+    serve.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: 8000)")
+    serve.add_argument("--workers", type=int, default=1, metavar="N", help="processes (default: 1)")
+
+    count = command("count", "count files or standard input", "tokenizers")
+    count.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
+    count.add_argument(
+        "--model", action="append", default=[], metavar="ID", help="default: the request's, or that of --tokenizer"
+    )
+    count.add_argument("--request", action="store_true", help="the input is a JSON body, in either format")
+    count.add_argument("--show-prompt", action="store_true", help="also print the prompt that is counted")
+    count.add_argument(
+        "--breakdown", action="store_true", help="also print the share of system, tools, turns and images"
+    )
+    count.add_argument("--price", metavar="P", help="also print the cost, at P for a million tokens")
+
+    shared = ("api_key", "models", "corpus", "config")
+    snapshot = command("snapshot", "record counts as a baseline", "target", "tokenizers", "exact", *shared)
+    snapshot.add_argument(
+        "--out", type=os.path.expanduser, required=True, metavar="FILE", help="the baseline to write or replace"
+    )
+
+    diff = command("diff", "say which counts moved; exit 1 if any did", *shared)
+    diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
+    diff.add_argument("new", metavar="NEW", help="the same")
+
+    export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
+    export.add_argument("what", choices=["cases", "openapi"])
+    export.add_argument("--out", type=os.path.expanduser, metavar="FILE", help="default: standard output")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected output may have a narrow encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _parser()
+    if argv and argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version"):
+        parser.error("options go after the command")  # argparse would quote the next word, which may be the key
+    arguments, others = parser.parse_known_args(argv)
+    if arguments.command == "check":
+        arguments.argv = argv[1:]
+    elif others and arguments.command == "count" and not any(word.startswith("-") for word in others):
+        arguments.files += others  # argparse takes only the first run of positional words
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(word.partition('=')[0] for word in others[:1])}")
+    try:
+        status = int(import_module(f"tokenproof.cli.{arguments.command}").run(arguments))
+        sys.stdout.flush()
+        return status
+    except SetupError as error:
+        print(f"tokenproof: {error}", file=sys.stderr)
+        return COULD_NOT_START
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # the reader has seen enough
+            print(f"tokenproof: {error}", file=sys.stderr)
+        with suppress(OSError):
+            sys.stdout.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_START

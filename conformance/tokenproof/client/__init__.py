@@ -1,0 +1,1 @@
+"""Sends requests to a target, in bounded time. It knows no rule."""
