@@ -1,7 +1,78 @@
-"""The reference counter: body -> conversation -> prompt -> tokens -> count."""
+"""The reference counter: body -> conversation -> prompt -> tokens -> count.
+
+These names are its public face. The server's are imported on first use, so that counting does not wait for them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from .catalog import Catalog
+from .conversation import Conversation, Endpoint, Prompt, Request, Segment, texts_of
 from .counter import Counter
 from .errors import ApiError, LoadError
+from .files import locate
+from .images import image_tokens
+from .layouts.json_text import sorted_keys, to_json
+from .loading import load_model, read_config, read_definition, read_templates
+from .model import Model
+from .registry import DEMOS, PINS, published
+from .vocabulary import Token, Vocabulary, compile_tokenizer
+from .wire import parse
+from .wire.body import MAX_BODY_BYTES, decode
 
-__all__ = ["ApiError", "Catalog", "Counter", "LoadError"]
+if TYPE_CHECKING:
+    from .app import App
+    from .server import Recipe, listen, serve, serving
+    from .upload import Upload
+else:
+    _ON_FIRST_USE = {
+        "App": ".app",
+        "Recipe": ".server",
+        "Upload": ".upload",
+        "listen": ".server",
+        "serve": ".server",
+        "serving": ".server",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
+
+
+__all__ = [
+    "DEMOS",
+    "MAX_BODY_BYTES",
+    "PINS",
+    "ApiError",
+    "App",
+    "Catalog",
+    "Conversation",
+    "Counter",
+    "Endpoint",
+    "LoadError",
+    "Model",
+    "Prompt",
+    "Recipe",
+    "Request",
+    "Segment",
+    "Token",
+    "Upload",
+    "Vocabulary",
+    "compile_tokenizer",
+    "decode",
+    "image_tokens",
+    "listen",
+    "load_model",
+    "locate",
+    "parse",
+    "published",
+    "read_config",
+    "read_definition",
+    "read_templates",
+    "serve",
+    "serving",
+    "sorted_keys",
+    "texts_of",
+    "to_json",
+]

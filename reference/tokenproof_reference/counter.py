@@ -6,8 +6,8 @@ from .catalog import Catalog
 from .conversation import Conversation, Endpoint, Request
 from .errors import ApiError
 from .model import Model
-from .wire import chat, messages
-from .wire.body import decode
+from .vocabulary import Token
+from .wire import parse
 
 MAX_TEXT_BYTES = 4_000_000
 
@@ -24,13 +24,19 @@ class Counter:
         """Count a body of /v1/messages/count_tokens, as bytes or decoded. Raises ApiError or LoadError."""
         return self._count_body("count_tokens", body)
 
+    def tokens(self, body: Any, endpoint: Endpoint = "tokenize") -> list[Token]:
+        """The tokens of a body's text or prompt. Images add to a count, but have no tokens."""
+        request = self.parse(endpoint, body)
+        model = self.catalog.load(self.resolve(request)).result()
+        assert request.input is not None
+        return model.tokens(request.input)
+
     def _count_body(self, endpoint: Endpoint, body: Any) -> int:
         request = self.parse(endpoint, body)
         return self.count(request, self.catalog.load(self.resolve(request)).result())
 
     def parse(self, endpoint: Endpoint, body: Any) -> Request:
-        value = decode(body) if isinstance(body, bytes) else body
-        return chat.parse(value) if endpoint == "tokenize" else messages.parse(value)
+        return parse(endpoint, body)
 
     def resolve(self, request: Request) -> str:
         """The published id of the request's model, for a request that has something to count."""

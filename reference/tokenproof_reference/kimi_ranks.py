@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from . import byte_level
 from .conversation import Json
 from .patterns import WELL_KNOWN
 
@@ -14,13 +15,11 @@ MAX_PIECE = 400_000
 MAX_RUN = 25_000
 _LONG_RUN = re.compile(rf"(?<!\s)\s{{{MAX_RUN + 1},}}|(?<!\S)\S{{{MAX_RUN + 1},}}")
 _HALF_RUN = re.compile(rf"\s{{{MAX_RUN // 2}}}|\S{{{MAX_RUN // 2}}}")
-# Byte-level vocabularies spell each unprintable byte as a character from U+0100 up.
-_UNPRINTABLE = {byte: 256 + index for index, byte in enumerate([*range(33), *range(127, 161), 173])}
 
 
 def definition(ranks_file: str, config: Json) -> bytes:
     ranks = {
-        base64.b64decode(token).decode("latin-1").translate(_UNPRINTABLE): int(rank)
+        byte_level.spelling(base64.b64decode(token)): int(rank)
         for token, rank in (line.split() for line in ranks_file.splitlines() if line)
     }
     merges = [
@@ -35,14 +34,14 @@ def definition(ranks_file: str, config: Json) -> bytes:
         {"id": n, "content": named.get(str(n), {}).get("content", f"<|reserved_token_{n}|>"), "special": True, **flags}
         for n in range(len(ranks), len(ranks) + RESERVED_TOKENS)
     ]
-    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": False}
+    map_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": False}
     split = {"type": "Split", "pattern": {"Regex": WELL_KNOWN["kimi"][0]}, "behavior": "Isolated", "invert": False}
     return msgspec.json.encode(
         {
             "version": "1.0",
             "added_tokens": added,
-            "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, byte_level]},
-            "decoder": byte_level,
+            "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, map_bytes]},
+            "decoder": map_bytes,
             "model": {"type": "BPE", "ignore_merges": True, "vocab": ranks, "merges": merges},
         }
     )

@@ -1,12 +1,13 @@
 """A loaded model: its vocabulary and its prompt layout."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .conversation import Conversation, Json, Prompt
+from .conversation import Conversation, Json, Prompt, Segment
 from .errors import ApiError, LoadError
 from .images import image_tokens
 from .layouts import Layout
-from .vocabulary import Vocabulary
+from .vocabulary import Token, Vocabulary
 
 MAX_TOOLS = 20_000  # Inkling's template copies its list of tools once for each tool
 
@@ -32,3 +33,13 @@ class Model:
         if isinstance(counted, str):
             return self.vocabulary.count(counted)
         return sum(map(image_tokens, counted.images)) + self.vocabulary.count_prompt(self.prompt(counted))
+
+    def ids(self, counted: str | Conversation) -> list[int]:
+        """The token ids of a text, or of a conversation's prompt. Images add to a count, but have no ids."""
+        return self.vocabulary.ids([Segment(counted)] if isinstance(counted, str) else self.prompt(counted))
+
+    def tokens(self, counted: str | Conversation) -> list[Token]:
+        return self.vocabulary.tokens(self.ids(counted))
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self.vocabulary.decode(ids)

@@ -8,11 +8,11 @@ from typing import IO
 
 from .conversation import Json
 from .errors import ApiError
+from .wire.body import MAX_BODY_BYTES
 
 Receive = Callable[[], Awaitable[Json]]
 Send = Callable[[Json], Awaitable[None]]
 
-MAX_BODY_BYTES = 32 << 20
 SMALL_BODY_BYTES = 160 << 10
 PATIENCE_SECONDS = 10
 MIN_BYTES_A_SECOND = 32 << 10

@@ -8,7 +8,7 @@ import msgspec
 
 from ..conversation import Conversation, Json, Prompt, Segment
 from ..errors import ApiError, refused_by_template
-from .sandbox import to_json
+from .printing import to_json
 
 MAX_TOOLS_BYTES = 8 << 20  # the package compiles each schema, at over 100 bytes of memory a byte if it is deep
 _ENCODING = recipe.DeepseekV4Encoding()

@@ -9,7 +9,7 @@ import msgspec
 
 from ..conversation import Conversation, Json, Prompt, Segment, texts_of
 from ..errors import refused_by_template
-from .sandbox import to_json
+from .printing import to_json
 
 _OPEN, _CLOSE, _SEP, _END = map(Segment, ("<|open|>", "<|close|>", "<|sep|>", "<|end_of_msg|>"))
 _TOOLS = "# Tools\nHere are the available tools, described in JSONSchema.\n\n```json\n{}\n```"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..conversation import Json
-from .sandbox import joined, to_json
+from .printing import joined, to_json
 
 _INDENT = "  "
 _NUMBER_BOUNDS = ("maximum", "minimum")

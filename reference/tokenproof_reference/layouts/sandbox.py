@@ -1,7 +1,6 @@
 """The Jinja set-up that chat templates are written for: that of transformers."""
 
-import json
-from collections.abc import Iterable, MutableMapping
+from collections.abc import MutableMapping
 from datetime import datetime
 from types import BuiltinMethodType
 from typing import Any, NoReturn
@@ -13,6 +12,8 @@ from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 
+from .printing import joined, to_json
+
 _DICT_ATTRIBUTES = frozenset(dir(dict))
 _HARMLESS: dict[type, set[str]] = {
     dict: {"get", "items", "keys", "values"},
@@ -20,21 +21,6 @@ _HARMLESS: dict[type, set[str]] = {
     LoopContext: {"first", "last", "index", "index0", "previtem", "nextitem"},
 }
 _MAX_RANGE = 2_000_000  # more messages than fit in a body; Jinja's own limit is 100,000
-MAX_PROMPT = 128 << 20
-
-
-def joined(pieces: Iterable[str], separator: str = "") -> str:
-    """A prompt can outgrow its body without bound: Inkling prints a call's name again for each of its results."""
-    pieces = list(pieces)
-    if sum(map(len, pieces)) > MAX_PROMPT:
-        raise OverflowError(f"the prompt would be longer than {MAX_PROMPT:,} characters")
-    return separator.join(pieces)
-
-
-def to_json(
-    value: Any, ensure_ascii: bool = False, indent: Any = None, separators: Any = None, sort_keys: bool = False
-) -> str:
-    return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys)
 
 
 def _raise_exception(message: str) -> NoReturn:

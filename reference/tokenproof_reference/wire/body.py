@@ -7,6 +7,7 @@ import msgspec
 
 from ..errors import ApiError, wrong_fields
 
+MAX_BODY_BYTES = 32 << 20
 MAX_DEPTH = 128
 _LONE_SURROGATE = re.compile(rb"\\ud[89ab]..[^\\]", re.IGNORECASE)
 T = TypeVar("T")
