@@ -12,7 +12,8 @@ from .counter import Counter
 from .errors import ApiError, LoadError
 from .files import locate
 from .images import image_tokens
-from .layouts.json_text import sorted_keys, to_json
+from .layouts.kimi_typescript import sorted_keys
+from .layouts.printing import to_json
 from .loading import load_model, read_config, read_definition, read_templates
 from .model import Model
 from .registry import DEMOS, PINS, published
