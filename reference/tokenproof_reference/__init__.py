@@ -16,7 +16,7 @@ from .layouts.kimi_typescript import sorted_keys
 from .layouts.printing import to_json
 from .loading import load_model, read_config, read_definition, read_templates
 from .model import Model
-from .registry import DEMOS, PINS, published
+from .registry import DEMOS, PINS, published, similar_ids
 from .vocabulary import Token, Vocabulary, compile_tokenizer
 from .wire import parse
 from .wire.body import MAX_BODY_BYTES, decode
@@ -73,6 +73,7 @@ __all__ = [
     "read_templates",
     "serve",
     "serving",
+    "similar_ids",
     "sorted_keys",
     "texts_of",
     "to_json",

@@ -4,23 +4,22 @@ import asyncio
 import hmac
 import logging
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from concurrent.futures import Future
+from functools import partial
 
 import msgspec
 
-from . import memory
 from .conversation import Endpoint, Json
 from .counter import Counter
 from .errors import ApiError, LoadError, unavailable
+from .lanes import Lanes, SlowTemplate
+from .layouts.clock import Interrupted
 from .model import Model
 from .upload import ClientLeft, Receive, Send, Upload
 
 PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_tokens": "count_tokens"}
 LOAD_WAIT_SECONDS = 20
-HUGE_BODY_BYTES = 2 << 20
 LOG_AGAIN_SECONDS = 60
-TRIM_AFTER_SECONDS = 0.5  # a quicker count has freed too little to be worth handing back
 log = logging.getLogger("tokenproof_reference")
 
 
@@ -34,8 +33,7 @@ class App:
         if not api_key:
             raise ValueError("the server needs an API key")
         self.counter, self._key = counter, api_key.encode()
-        # One count at a time in each lane bounds memory; two lanes keep a huge count from delaying a large one.
-        self._large, self._huge = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._lanes = Lanes()
         self._logged: set[str] = set()
         self._log_again_at = 0.0
 
@@ -85,6 +83,7 @@ class App:
         if endpoint is None:
             return self.model_list()
         self.check_media_type(headers)
+        self.check_encoding(headers)
         await upload.receive()
         try:
             return await self._count(endpoint, upload)
@@ -107,33 +106,18 @@ class App:
         if kind != b"application/json" and not (kind.startswith(b"application/") and kind.endswith(b"+json")):
             raise ApiError(415, "Expected request with `Content-Type: application/json`")
 
+    def check_encoding(self, headers: dict[bytes, bytes]) -> None:
+        encoding = headers.get(b"content-encoding", b"").strip().lower()
+        if encoding not in (b"", b"identity", b"utf-8", b"utf8"):  # some clients mistake it for the charset
+            name = encoding[:100].decode("latin-1")
+            raise ApiError(400, f"`Content-Encoding: {name}` is not supported: send the body uncompressed")
+
     def model_list(self) -> Json:
         entries = [{"id": name, "object": "model", "endpoints": list(PATHS)} for name in self.counter.catalog.ids]
         return {"object": "list", "data": entries}
 
     async def _count(self, endpoint: Endpoint, upload: Upload) -> Json:
-        if upload.small:
-            return self.answer(endpoint, upload.read())
-        lane = self._huge if upload.size > HUGE_BODY_BYTES else self._large
-        job = asyncio.get_running_loop().run_in_executor(lane, self._answer_in_lane, endpoint, upload)
-        left = asyncio.create_task(upload.client_left())
-        try:
-            either: list[asyncio.Future[Any]] = [job, left]
-            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            if left.done() and left.result():
-                raise ClientLeft
-            return await job
-        finally:
-            job.cancel()  # frees its place in the lane
-            left.cancel()
-
-    def _answer_in_lane(self, endpoint: Endpoint, upload: Upload) -> Json:
-        start = time.monotonic()
-        try:
-            return self.answer(endpoint, upload.read())
-        finally:
-            if time.monotonic() - start > TRIM_AFTER_SECONDS:
-                memory.trim()
+        return await self._lanes.run(partial(self.answer, endpoint), upload)
 
     def answer(self, endpoint: Endpoint, body: bytes) -> Json:
         request = self.counter.parse(endpoint, body)
@@ -141,5 +125,9 @@ class App:
         load = self.counter.catalog.load(model_id)
         if not load.done():
             raise _StillLoading(model_id, load)
-        count = self.counter.count(request, load.result())
+        self._lanes.expect_slow(model_id)
+        try:
+            count = self.counter.count(request, load.result())
+        except Interrupted:
+            raise SlowTemplate(model_id) from None
         return {"model": model_id, "tokens": count} if endpoint == "tokenize" else {"input_tokens": count}

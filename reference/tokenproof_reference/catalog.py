@@ -9,20 +9,20 @@ from . import memory
 from .errors import LoadError
 from .loading import load_model
 from .model import Model
-from .registry import DEMOS, PINS, published
+from .registry import DEMOS, PINS, no_files_known, published
 
 RETRY_SECONDS = 1.0
 
 
 class Catalog:
     def __init__(self, sources: Mapping[str, str] | None = None, only: Iterable[str] = ()) -> None:
-        """The twelve and the demo models, plus or replaced by `sources` (id to folder or repo); or `only` some."""
+        """The hosted and demo models, plus or replaced by `sources` (id to folder or repo); or `only` some."""
         self.sources: dict[str, str | None] = {**dict.fromkeys(PINS), **DEMOS}
         self.sources |= {published(name): source for name, source in (sources or {}).items()}
         self._ids = {name.lower(): name for name in self.sources}
         if wanted := list(only):
             if unknown := [name for name in wanted if name.lower() not in self._ids]:
-                raise LoadError(f"no files are known for {unknown[0]}: give --tokenizer {unknown[0]}=SOURCE")
+                raise no_files_known(unknown[0], self.sources)
             self._ids = {name: self._ids[name] for name in map(str.lower, wanted)}
         self._loads: dict[str, Future[Model]] = {}
         self._retry_at: dict[str, float] = {}
@@ -34,6 +34,13 @@ class Catalog:
 
     def find(self, name: str) -> str | None:
         return self._ids.get(name.lower())
+
+    def model(self, name: str) -> Model:
+        """The model, once it has loaded. For an unknown id, the LoadError suggests a known one."""
+        model_id = self.find(name)
+        if model_id is None:
+            raise no_files_known(name, self.ids)
+        return self.load(model_id).result()
 
     def load(self, model_id: str) -> Future[Model]:
         """The model, now or later. A load that failed is tried again, so that a repair needs no restart."""

@@ -1,6 +1,7 @@
 """What both wire formats parse into, and what a layout makes of it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 Endpoint = Literal["tokenize", "count_tokens"]
@@ -13,17 +14,22 @@ class Image(NamedTuple):
     base64: str = ""
 
 
-@dataclass(slots=True)
+@dataclass
 class Conversation:
     """Messages and tools as chat templates take them, with the images set apart.
 
     A message's `content` is a string, or a list of two or more text parts. A call's `arguments` are an object,
-    or the string that was sent if it holds none.
+    or the string that was sent if it holds none. A tool result names in `loaded_tools` the deferred tools that it
+    refers to.
     """
 
     messages: list[Json] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
+
+    @cached_property
+    def deferred_tools(self) -> set[str]:
+        return {tool["function"]["name"] for tool in self.tools if tool["function"].get("defer_loading")}
 
     def add(self, role: str, texts: list[str], *, attached: bool = False, **extras: Any) -> None:
         """Append a message, unless it has no text, attachment or call. A tool result always answers its call."""

@@ -6,6 +6,7 @@ from .catalog import Catalog
 from .conversation import Conversation, Endpoint, Request
 from .errors import ApiError
 from .model import Model
+from .registry import similar_ids
 from .vocabulary import Token
 from .wire import parse
 
@@ -26,14 +27,23 @@ class Counter:
 
     def tokens(self, body: Any, endpoint: Endpoint = "tokenize") -> list[Token]:
         """The tokens of a body's text or prompt. Images add to a count, but have no tokens."""
-        request = self.parse(endpoint, body)
-        model = self.catalog.load(self.resolve(request)).result()
+        request, model = self._read(endpoint, body)
         assert request.input is not None
         return model.tokens(request.input)
 
     def _count_body(self, endpoint: Endpoint, body: Any) -> int:
+        return self.count(*self._read(endpoint, body))
+
+    def _read(self, endpoint: Endpoint, body: Any) -> tuple[Request, Model]:
         request = self.parse(endpoint, body)
-        return self.count(request, self.catalog.load(self.resolve(request)).result())
+        try:
+            model_id = self.resolve(request)
+        except ApiError as error:
+            # The API fixes the message, so the hint goes where only a traceback shows it.
+            if not self.catalog.find(request.model) and (similar := similar_ids(request.model, self.catalog.ids)):
+                error.add_note(f"Did you mean {' or '.join(similar)}?")
+            raise
+        return request, self.catalog.load(model_id).result()
 
     def parse(self, endpoint: Endpoint, body: Any) -> Request:
         return parse(endpoint, body)

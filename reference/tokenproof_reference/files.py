@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import LoadError
+from .other_formats import explain_file, explain_name
 from .registry import Pin
 
 # Nothing else is ever downloaded, so no weights and no code.
@@ -15,6 +16,7 @@ DATA_FILES = [
     "tiktoken.model",
     "tokenizer_config.json",
     "special_tokens_map.json",
+    "added_tokens.json",
     "chat_template.jinja",
     "chat_template.json",
     "additional_chat_templates/tool_use.jinja",
@@ -37,7 +39,7 @@ def locate(source: str | Pin) -> Path:
     if path.is_dir():
         return path
     if path.is_file():
-        raise LoadError(f"{source} is a file: name the folder that holds the model's files")
+        raise LoadError(explain_file(path) or f"{source} is a file: name the folder that holds the model's files")
     if repo := _REPO.fullmatch(source):
         return _download(repo[1], repo[2] or "main")
     raise LoadError(f"{source} is neither a folder nor a hub repo (owner/name, or owner/name@revision)")
@@ -59,10 +61,21 @@ def _download(repo: str, revision: str) -> Path:
         cached = snapshot(local_files_only=True)
     try:
         if not (cached and cached.name == revision):
-            model_info(repo, revision=revision, timeout=HUB_SECONDS)  # the download would wait for ever on a mute hub
+            # The download would wait for ever on a mute hub.
+            listing = model_info(repo, revision=revision, timeout=HUB_SECONDS)
+            _refuse_other_formats(repo, [file.rfilename for file in listing.siblings or ()])
         return snapshot(tqdm_class=Silent if cached else None)
+    except LoadError:
+        raise
     except Exception as error:  # the hub's client raises its HTTP library's errors too
         if cached:
             return cached
         reason = " ".join(str(error).split())[:300]
         raise LoadError(f"{repo} is no folder here, and the hub did not give it at {revision}: {reason}") from error
+
+
+def _refuse_other_formats(repo: str, names: list[str]) -> None:
+    if "tokenizer.json" not in names and "tiktoken.model" not in names:
+        for name in names:
+            if explanation := explain_name(Path(repo, name)):
+                raise LoadError(f"{repo} holds no tokenizer.json. {explanation}")

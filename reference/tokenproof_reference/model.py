@@ -17,8 +17,9 @@ class Model:
     id: str
     vocabulary: Vocabulary
     layout: Layout | None
-    """None if the files hold no chat template: only text can be counted."""
+    """None if only text can be counted."""
     options: Json = field(default_factory=dict)
+    why_no_layout: str = "its files hold no chat template"
 
     def prompt(self, conversation: Conversation) -> Prompt:
         if not conversation.messages:
@@ -26,7 +27,7 @@ class Model:
         if len(conversation.tools) > MAX_TOOLS:
             raise ApiError(400, f"`tools` may hold at most {MAX_TOOLS:,} tools")
         if self.layout is None:
-            raise LoadError(f"the files of {self.id} hold no chat template, so only `text` can be counted")
+            raise LoadError(f"only `text` can be counted for {self.id}: {self.why_no_layout}")
         return self.layout(conversation, self.options)
 
     def count(self, counted: str | Conversation) -> int:

@@ -14,8 +14,9 @@ from .conversation import Json
 from .errors import LoadError
 
 WELL_KNOWN: dict[str, list[str]] = json.loads(Path(__file__).with_suffix(".json").read_bytes())
-# The general engine can step back over a million characters at most. Taken in blocks, the same spaces match.
+# With a look-ahead in a pattern, the general engine can repeat something a million times at most.
 _SPACES, _SPACES_IN_BLOCKS = r"|\s+(?!\S)", r"|(?:\s{128}(?=\s\s))*\s+(?!\S)"
+_WHOLE_RUN = re.compile(r"(?:\(\?:(?P<group>[^()]+)\)|(?P<one>\[[^\[\]]+\]|\\p\{\w+\}|\\?\w))\+\(\?!(?P<next>[^()]+)\)")
 # These meant more to Oniguruma, the engine of tokenizers 0.x: POSIX classes, the flag m, and "ss" matching "ß".
 _OTHER_DIALECT = re.compile(r"\[:\^?[a-z]+:\]|(?<!\\)\(\?(?:[a-z]*m|i[:)][^)]*(?:s[st]|f[fil]))")
 
@@ -28,10 +29,18 @@ def guarded(pre_tokenizer: Json | None) -> Json | None:
         if regex := _regex(step):
             if regex["syntax"] == "oniguruma" and (odd := _OTHER_DIALECT.search(regex["pattern"])):
                 raise LoadError(f"tokenizers 1.x would misread `{odd[0]}` in the split pattern")
-            pattern = f"(?:{regex['pattern'].replace(_SPACES, _SPACES_IN_BLOCKS)})"
+            pattern = f"(?:{_fit_for_long_runs(regex['pattern'])})"
             stored = step["pattern"]["Regex"]
             step["pattern"]["Regex"] = pattern if isinstance(stored, str) else {**stored, "pattern": pattern}
     return pre_tokenizer
+
+
+def _fit_for_long_runs(pattern: str) -> str:
+    """A pattern that matches the same, on runs of any length."""
+    # Laguna's first split is `X+(?!X)`. `X+` stops only where no X follows, so the look-ahead says nothing.
+    if (run := _WHOLE_RUN.fullmatch(pattern)) and run["next"] == (run["group"] or run["one"]):
+        return f"(?:{run['next']})+"
+    return f"|{pattern}".replace(_SPACES, _SPACES_IN_BLOCKS).removeprefix("|")
 
 
 def _steps(step: Json) -> Iterator[Json]:

@@ -1,8 +1,13 @@
-"""The ids that the reference knows without being told: the twelve, and the demo models."""
+"""The ids that the reference knows without being told: the hosted models, and the demo models."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
+
+from .errors import LoadError
 
 
 @dataclass(frozen=True)
@@ -22,3 +27,24 @@ DEMOS = {name: str(_HERE / "demo" / name) for name in ("demo-chatml", "demo-tagg
 def published(model_id: str) -> str:
     """The registered spelling of an id; any other id as it is."""
     return next((name for name in (*PINS, *DEMOS) if name.lower() == model_id.lower()), model_id)
+
+
+def similar_ids(name: str, known: Iterable[str]) -> list[str]:
+    """The known ids that `name` may stand for: it may be cut short, have an owner in front, or hold a typo."""
+    ids = {_bare(model_id): model_id for model_id in known}
+    wanted = _bare(name.rpartition("/")[2])
+    containing = [bare for bare in ids if len(wanted) > 1 and wanted in bare]
+    starts = {bare: bare[: len(wanted)] for bare in ids}
+    close = get_close_matches(wanted, starts.values(), n=1, cutoff=0.8) if len(wanted) > 3 else []
+    return [ids[bare] for bare in containing or [bare for bare, start in starts.items() if start in close]]
+
+
+def no_files_known(name: str, known: Iterable[str]) -> LoadError:
+    advice = f"give --tokenizer {name}=SOURCE"
+    if similar := similar_ids(name, known):
+        advice = f"did you mean {' or '.join(similar)}? Otherwise {advice}"
+    return LoadError(f"no files are known for {name}: {advice}")
+
+
+def _bare(model_id: str) -> str:
+    return re.sub(r"[\W_]", "", model_id.lower())

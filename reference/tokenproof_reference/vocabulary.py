@@ -10,9 +10,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
-from tokenizers import CompiledTokenizer, Encoding, Tokenizer
+from tokenizers import AddedToken, CompiledTokenizer, Encoding, Tokenizer
 
-from . import byte_level, memory
+from . import byte_level, memory, special_tokens
 from .conversation import Json, Prompt
 from .errors import ApiError
 from .patterns import guarded
@@ -20,6 +20,7 @@ from .patterns import guarded
 _LONG_TEXT = 1 << 20
 _LONG_SECONDS = 0.3
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")  # how SentencePiece spells a byte
+_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 _MAX_ID = 2**32 - 1
 
 
@@ -102,7 +103,7 @@ class Vocabulary:
 
 
 def compile_tokenizer(definition: str | bytes, config: Json, *, all_special: bool = False) -> CompiledTokenizer:
-    """Compile a tokenizer.json, with the added tokens that only its tokenizer_config.json names.
+    """Compile a tokenizer.json, with the added and special tokens of its config, as transformers does.
 
     With `all_special`, a plain segment matches no added token at all.
     """
@@ -111,16 +112,26 @@ def compile_tokenizer(definition: str | bytes, config: Json, *, all_special: boo
     def section(name: str) -> Any:
         return msgspec.json.decode(sections.get(name, b"null"))
 
-    added = section("added_tokens") or []
-    known = {token["content"] for token in added}
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
+    added = {token["content"]: token for token in section("added_tokens") or ()}
+    for token_id, token in config.get("older_added_tokens", {}).items():
+        added.setdefault(token["content"], {"id": token_id, **dict.fromkeys(_FLAGS, False), **token})
     for token_id, token in config.get("added_tokens_decoder", {}).items():
-        if token["content"] not in known:
-            added.append({"id": int(token_id), **flags, **token})
+        flags = dict.fromkeys(_FLAGS, False) | {"normalized": not token.get("special")}
+        known_id = added.get(token["content"], {}).get("id", int(token_id))
+        added[token["content"]] = {**flags, **token, "id": known_id}
     edits = {
-        "added_tokens": [{**token, "special": True} for token in added] if all_special else added,
+        "added_tokens": [{**token, "special": all_special or token["special"]} for token in added.values()],
         "pre_tokenizer": guarded(section("pre_tokenizer")),
         "truncation": None,
         "padding": None,
     }
-    return Tokenizer.from_str(msgspec.json.encode(sections | edits).decode()).compile()
+    tokenizer = Tokenizer.from_str(msgspec.json.encode(sections | edits).decode())
+    only_named = [token for token in special_tokens.listed(config) if special_tokens.spelling(token) not in added]
+    if only_named:
+        tokenizer.add_special_tokens([_special(token) for token in only_named])
+    return tokenizer.compile()
+
+
+def _special(token: str | Json) -> AddedToken:
+    flags = {} if isinstance(token, str) else {flag: token[flag] for flag in _FLAGS if flag in token}
+    return AddedToken(special_tokens.spelling(token), **{"normalized": False, **flags, "special": True})

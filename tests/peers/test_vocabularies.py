@@ -7,9 +7,10 @@ from random import Random
 import pytest
 from tokenizers import Tokenizer
 
+from support.peer_bodies import model_folder
 from support.peer_inputs import text
 from support.real_models import SMOLLM2, models_folder
-from tokenproof_reference import LoadError
+from tokenproof_reference import LoadError, parse
 from tokenproof_reference.files import locate
 from tokenproof_reference.loading import load_model
 from tokenproof_reference.patterns import WELL_KNOWN
@@ -144,3 +145,59 @@ def test_sentencepiece_spaces(hf, tmp_path, scheme, splits):
     metaspace = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": scheme, "split": splits}
     (tmp_path / "tokenizer.json").write_text(json.dumps(definition | {"normalizer": None, "pre_tokenizer": metaspace}))
     assert_agrees(hf, tmp_path, 2000)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [split(r"(?:\r?\n)+(?!\r?\n)", "MergedWithNext"), split(r"\s+(?!\s)"), split(r"\s+(?!\S)|\s+")],
+    ids=["laguna", "whole run", "spaces first"],
+)
+def test_a_million_newlines_under_a_look_ahead(hf, small_definition, tmp_path, first):
+    runs = [f"so{unit * 1_100_000}on" for unit in ("\n", "\r\n")]
+    assert_agrees(hf, write(tmp_path, small_definition, [first, split(CL100K), byte_level()]), 500, runs)
+
+
+NEW = ["<|a|>", "<|b|>", "<|c|>"]
+A, B, C = NEW
+STRIPPING = {"content": A, "lstrip": True, "rstrip": True, "normalized": False, "single_word": False}
+NO_DECODER = {"added_tokens_decoder": {}}
+
+
+@pytest.mark.parametrize(
+    ("config", "token_map", "added"),
+    [
+        ({"eos_token": A, "bos_token": B, "image_token": C}, {}, {}),
+        ({"eos_token": "the", "pad_token": None, "add_bos_token": True}, {}, {}),
+        ({"eos_token": {"__type": "AddedToken", **STRIPPING}}, {}, {}),
+        ({"additional_special_tokens": [A, B]}, {}, {}),
+        ({"extra_special_tokens": [A, B]}, {}, {}),
+        ({"extra_special_tokens": {"image_token": A}, "additional_special_tokens": [B]}, {}, {}),
+        ({"extra_special_tokens": {"image": A}}, {}, {}),
+        ({"extra_special_tokens": {}, "additional_special_tokens": [B]}, {}, {}),
+        ({"extra_special_tokens": [A], "additional_special_tokens": [B]}, {}, {}),
+        ({"additional_special_tokens": None}, {"additional_special_tokens": [B]}, {}),
+        ({"eos_token": A}, {"eos_token": B}, {}),
+        ({"eos_token": A, **NO_DECODER}, {"eos_token": B, "bos_token": C}, {}),
+        ({"image_token": A}, {"image_token": B}, {}),
+        ({}, {"eos_token": STRIPPING, "additional_special_tokens": [B]}, {}),
+        ({"additional_special_tokens": [A]}, {"additional_special_tokens": [B]}, {}),
+        ({"extra_special_tokens": [A]}, {"extra_special_tokens": [B]}, {}),
+        ({}, {"extra_special_tokens": {"image_token": B}}, {}),
+        ({"eos_token": A}, {}, {A: 0, B: 1}),
+        (NO_DECODER, {}, {A: 0}),
+        ({"added_tokens_decoder": {"2": {**STRIPPING, "content": "<|im_end|>", "special": True}}}, {}, {}),
+        ({"eos_token": {"__type": "AddedToken", **STRIPPING, "content": "<|im_end|>"}}, {}, {}),
+    ],
+)
+def test_special_tokens_outside_tokenizer_json(hf, tmp_path, config, token_map, added):
+    first_free = Tokenizer.from_file(f"{DEMOS['demo-chatml']}/tokenizer.json").compile().get_vocab_size()
+    files = {
+        "tokenizer_config.json": config,
+        "special_tokens_map.json": token_map,
+        "added_tokens.json": {token: first_free + offset for token, offset in added.items()},
+        "chat_template.jinja": "{{ bos_token }}|{{ messages[0].content }}|{{ image_token }}|{{ eos_token }}",
+    }
+    model = load_model("any", model_folder(tmp_path, files))
+    texts = [f"bathe  {token}  here{token}" for token in [*NEW, "<|im_end|>"]]
+    chat = parse("tokenize", {"model": "any", "messages": [{"role": "user", "content": texts[0]}]}).input
+    assert [*map(model.ids, texts), model.ids(chat)] == hf("encode_texts", tmp_path, texts)

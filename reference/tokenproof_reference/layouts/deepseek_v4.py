@@ -8,7 +8,7 @@ import msgspec
 
 from ..conversation import Conversation, Json, Prompt, Segment
 from ..errors import ApiError, refused_by_template
-from .printing import to_json
+from .forms import with_string_arguments
 
 MAX_TOOLS_BYTES = 8 << 20  # the package compiles each schema, at over 100 bytes of memory a byte if it is deep
 _ENCODING = recipe.DeepseekV4Encoding()
@@ -50,12 +50,4 @@ def _as_sent(message: Json) -> Json:
         return {"tool_call_id": "", **message}
     if "tool_calls" not in message:
         return message
-
-    def encoded(function: Json) -> Json:
-        arguments = function["arguments"]
-        return {**function, "arguments": arguments if isinstance(arguments, str) else to_json(arguments)}
-
-    return {
-        **message,
-        "tool_calls": [{**call, "function": encoded(call["function"])} for call in message["tool_calls"]],
-    }
+    return {**message, "tool_calls": with_string_arguments(message["tool_calls"])}

@@ -5,13 +5,14 @@ from datetime import datetime
 from types import BuiltinMethodType
 from typing import Any, NoReturn
 
-from jinja2 import TemplateError, nodes
+from jinja2 import Template, TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 
+from .clock import Clock
 from .printing import joined, to_json
 
 _DICT_ATTRIBUTES = frozenset(dir(dict))
@@ -20,6 +21,7 @@ _HARMLESS: dict[type, set[str]] = {
     str: {"strip", "lstrip", "rstrip", "split", "replace", "startswith", "endswith"},
     LoopContext: {"first", "last", "index", "index0", "previtem", "nextitem"},
 }
+CLOCK = "_tokenproof_clock"  # the variable in which a template must be given its Clock
 _MAX_RANGE = 2_000_000  # more messages than fit in a body; Jinja's own limit is 100,000
 
 
@@ -47,12 +49,25 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self) -> None:
         super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols])
         self.concat = joined  # type: ignore[method-assign]
-        self.filters["tojson"] = to_json
+        self.filters.update(tojson=to_json, _tick=Clock.tick)
         self.globals.update(
             range=_bounded_range,
             raise_exception=_raise_exception,
             strftime_now=lambda pattern: datetime.now().strftime(pattern),
         )
+
+    def timed_template(self, source: str) -> Template:
+        """Looks at its clock in each turn of a loop and each call of a macro: nothing else can repeat."""
+        tree = self.parse(source)
+        for node in list(tree.find_all((nodes.For, nodes.Macro, nodes.CallBlock))):
+            assert isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock)
+            # A filter is called directly, and a function only through the sandbox's checks.
+            tick = nodes.Filter(nodes.Name(CLOCK, "load"), "_tick", [], [], None, None)
+            node.body.insert(0, nodes.ExprStmt(tick).set_lineno(node.lineno))
+            if isinstance(node, nodes.For) and node.test:  # a turn that the test turns down never reaches the body
+                node.test = nodes.Or(tick, node.test)
+        tree.set_environment(self)
+        return self.from_string(tree)
 
     # The sandbox's checks are most of a template's work. These three skip them where the outcome is known.
 

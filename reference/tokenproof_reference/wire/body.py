@@ -10,6 +10,13 @@ from ..errors import ApiError, wrong_fields
 MAX_BODY_BYTES = 32 << 20
 MAX_DEPTH = 128
 _LONE_SURROGATE = re.compile(rb"\\ud[89ab]..[^\\]", re.IGNORECASE)
+_NOT_PLAIN_UTF8 = {
+    b"\x1f\x8b": "it is compressed with gzip",
+    b"\x28\xb5\x2f\xfd": "it is compressed with zstd",
+    b"\xef\xbb\xbf": "it starts with a byte-order mark",
+    b"\xff\xfe": "it is UTF-16 or UTF-32",
+    b"\xfe\xff": "it is UTF-16",
+}
 T = TypeVar("T")
 
 
@@ -26,8 +33,13 @@ def decode(body: bytes | str) -> Any:
 
 
 def _cause(body: bytes | str, error: Exception) -> str:
-    """msgspec takes a lone surrogate near the end of the body for a pair that was cut short."""
-    if "truncated" in str(error) and isinstance(body, bytes) and _LONE_SURROGATE.search(body[-12:]):
+    if isinstance(body, str):
+        return str(error)
+    for start, cause in _NOT_PLAIN_UTF8.items():
+        if body.startswith(start):
+            return f"{cause}; send plain UTF-8"
+    # msgspec takes a lone surrogate near the end of the body for a pair that was cut short.
+    if "truncated" in str(error) and _LONE_SURROGATE.search(body[-12:]):
         return "a string holds half of a utf-16 surrogate pair"
     return str(error)
 
