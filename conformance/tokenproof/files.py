@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import SetupError
+from .schemas import CASES
 from .text import printable
 
 
 def shown(path: Path) -> str:
+    """A file of the package is named from the package, wherever that is installed."""
+    if path.is_relative_to(CASES):
+        return path.relative_to(CASES.parent).as_posix()
     return printable(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
 
 

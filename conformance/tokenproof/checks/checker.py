@@ -35,6 +35,8 @@ class Checker:
     reason: str = ""
     is_over: bool = False
     is_partial: bool = False
+    may_be_refused: bool = False
+    """It was not checked because the target refused its conversation, as a template may."""
 
     @property
     def target(self) -> Target:

@@ -87,6 +87,7 @@ def _judge_refusal(checker: Checker, name: str, exchange: Exchange) -> None:
             raise NotApplicable("the model's own template refuses the conversation")
         may_refuse = case.may_refuse is True or name in (case.may_refuse or ())
         if may_refuse and (case.procedure or not exact.files_count(checker, request)):
+            checker.may_be_refused = True
             raise NotChecked(f"refused, as a template may: {quoted(checker.target, route.error_message(answer), 100)}")
     failure = _fail_on_answer(checker, "A valid request", "200 and a count", name, exchange)
     failure.symptom = Symptom.NOT_COUNTED

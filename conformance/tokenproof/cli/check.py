@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ..client.evidence import WORK_FOLDER
+from ..report.terminal import WORK_FOLDER
 from ..schemas import CASES
 
 

@@ -1,8 +1,7 @@
 import secrets
 from argparse import Namespace
 
-from tokenproof_reference import Catalog, LoadError
-from tokenproof_reference.server import Recipe, listen, serve
+from tokenproof_reference import Catalog, LoadError, Recipe, listen, serve
 
 from . import options
 from ..errors import SetupError, as_setup_error
@@ -12,15 +11,17 @@ from ..text import printable
 
 def run(arguments: Namespace) -> int:
     settings = load_settings(options.given(arguments))
+    sources = {str(model): source for model, source in settings.tokenizers.items()}
+    only = list(map(str, settings.models))
     if arguments.workers < 1:
         raise SetupError("--workers must be at least 1")
     with as_setup_error(LoadError):
-        models = Catalog(settings.tokenizers, settings.models).ids
+        models = Catalog(sources, only).ids
     with as_setup_error(OSError, OverflowError, about=f"cannot listen on {arguments.host} port {arguments.port}"):
         listener, url = listen(arguments.host, arguments.port)
     key = settings.api_key or f"tp-{secrets.token_hex(16)}"
     if not settings.api_key:
         print(f"API key: {key}")
     print(f"Models: {printable(', '.join(models))}\nListening on {url}", flush=True)
-    serve(Recipe(key, settings.tokenizers, settings.models), listener, arguments.workers)
+    serve(Recipe(key, sources, only), listener, arguments.workers)
     return 0

@@ -15,4 +15,5 @@ class Progress:
     def announce(self, message: str) -> None:
         """Something to know before the run goes on, such as the number of paid calls."""
 
-    def found(self, headline: str) -> None: ...
+    def found(self, rule: str, headline: str) -> None:
+        """A finding so far. It may come again, in better words."""

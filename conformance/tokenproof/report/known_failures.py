@@ -1,92 +1,118 @@
-"""The adopter's list of failures that do not fail the run."""
+"""The adopter's file of failures that do not fail the run."""
 
 import io
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
-from .files import read_bytes, write_atomically
-from .plan import Check
-from .model.report import Finding
-from .spec.api import matches
-from .yaml_files import read_yaml
+from ..checks.causes import Sighting
+from ..files import read_bytes, write_atomically
+from ..spec.api import matches
+from ..spec.plan import Check
+from ..text import some
+from ..yaml_files import MAX_BYTES, read_yaml
 
-_SCOPE = ("rule", "case", "endpoint", "model", "only")
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     reason: str
     rule: str = ""
-    case: str = ""
+    cases: tuple[str, ...] = ()
     endpoint: str = ""
-    model: str = ""
+    models: tuple[str, ...] = ()
     only: str = ""
     source: str = ""
 
-    def covers(self, check: Check, finding: Finding | None = None) -> bool:
-        """Whether the entry speaks of that finding, or else of anything that the check may find under its own rule."""
-        finding = finding or Finding(check.case.rule, "", only=self.only)
-        is_the_case = finding.rule == check.case.rule and matches(check.case.id, [self.case, f"{self.case}/*"])
-        return (
-            matches(finding.rule, [self.rule or "*"])
-            and (is_the_case or not self.case)
-            and self.endpoint in ("", finding.endpoint or check.endpoint)
-            and matches(finding.model or check.model, [self.model or "*"])
-            and self.only in ("", finding.only)
-        )
+    def covers(self, rule: str, endpoint: str, model: str, only: str) -> bool:
+        """Apart from its cases."""
+        return self.endpoint in ("", endpoint) and self.only in ("", only) and self.is_for(rule, model)
+
+    def is_for(self, rule: str, model: str) -> bool:
+        return (not self.rule or matches(rule, [self.rule])) and (not self.models or matches(model, self.models))
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, (getattr(self, key) for key in _SCOPE)))
+        return " ".join(filter(None, (self.rule, some(self.cases, 2), self.endpoint, some(self.models, 2), self.only)))
 
 
-def read_entries(path: Path) -> list[Entry]:
+class KnownFailures:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path, self.entries = path, _read(path) if path else []
+        self._by_case_id: dict[str, list[Entry]] = defaultdict(list)
+        self._with_globs: list[Entry] = []
+        self._for_any_case = [entry for entry in self.entries if not entry.cases]
+        self._found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            if set("".join(entry.cases)) & set("*?["):
+                self._with_globs.append(entry)
+            else:
+                for case_id in entry.cases:
+                    self._by_case_id[case_id.lower()].append(entry)
+
+    def excusing(self, sighting: Sighting) -> list[Entry]:
+        check, failure = sighting.check, sighting.failure
+        by_case = self._naming(check.case.id) if failure.rule == check.case.rule else []
+        where = failure.route or check.endpoint, failure.model or check.model
+        return [entry for entry in by_case + self._for_any_case if entry.covers(failure.rule, *where, failure.only)]
+
+    def speaking_of(self, check: Check) -> list[Entry]:
+        """The entries that would excuse something which the check finds under its own rule."""
+        entries = self._naming(check.case.id) + self._for_any_case
+        return [entry for entry in entries if entry.covers(check.case.rule, check.endpoint, check.model, entry.only)]
+
+    def _naming(self, case_id: str) -> list[Entry]:
+        """A case's id covers its variants."""
+        if case_id not in self._found:
+            steps = case_id.lower().split("/")
+            ids = ["/".join(steps[:length]) for length in range(1, len(steps) + 1)]
+            named = [entry for name in ids for entry in self._by_case_id.get(name, ())]
+            matching = [entry for entry in self._with_globs if any(matches(name, entry.cases) for name in ids)]
+            self._found[case_id] = named + matching
+        return self._found[case_id]
+
+    def write(self, path: Path, dropped: set[Entry], added: list[Entry]) -> None:
+        """Edits the text that was read, so that its other entries, reasons and comments stay."""
+        from ruamel.yaml import YAML
+        from ruamel.yaml.comments import CommentedSeq
+
+        editor = YAML()
+        editor.width = 120
+        editor.indent(sequence=4, offset=2)
+        document: Any = editor.load(read_bytes(self.path, MAX_BYTES)) if self.path else {"version": 1}
+        listed = document["known_failures"] = document.get("known_failures") or []
+        for index in reversed(range(len(self.entries))):
+            if self.entries[index] in dropped:
+                del listed[index]
+
+        def one_or_many(names: tuple[str, ...]) -> Any:
+            many = CommentedSeq(map(str, names))
+            many.fa.set_flow_style()
+            return str(names[0]) if len(names) == 1 else many
+
+        for entry in added:
+            fields = {"rule": entry.rule, "case": one_or_many(entry.cases), "endpoint": entry.endpoint}
+            fields |= {"model": one_or_many(entry.models), "only": entry.only, "reason": entry.reason}
+            listed.append({name: value for name, value in fields.items() if value})
+        text = io.StringIO()
+        editor.dump(document, text)
+        write_atomically(path, text.getvalue())
+
+
+def _read(path: Path) -> list[Entry]:
+    def as_tuple(names: str | list[str]) -> tuple[str, ...]:
+        return tuple(filter(None, [names] if isinstance(names, str) else names))
+
     document = read_yaml(path, "known-failures")
-    listed = enumerate(document.value["known_failures"] or ())
-    return [Entry(**entry, source=document.where("known_failures", index)) for index, entry in listed]
-
-
-def entries_for(failures: Iterable[tuple[Check, Finding]], checks: list[Check]) -> list[Entry]:
-    """Few entries that cover the failures, and no check that passes."""
-    entries: dict[str, Entry] = {}
-    own: dict[str, Finding] = {}
-    for check, finding in failures:
-        if finding.rule == check.case.rule and not (finding.blocks or finding.model or finding.only):
-            own[check.id] = finding
-        else:  # no one case owns it
-            entry = Entry(finding.summary, finding.rule, "", finding.endpoint, finding.model, finding.only)
-            entries.setdefault(entry.name, entry)
-    for parent, group in groupby(checks, lambda check: "/".join(check.case.id.split("/")[:2])):
-        siblings = list(group)
-        for check in (check for check in siblings if check.id in own):
-            finding = own[check.id]
-            if any(entry.covers(check, finding) for entry in entries.values()):
-                continue
-            reason = f"{finding.rule}: {finding.summary.removeprefix(f'{check.case.id}: ')}"
-            reason += f" ({finding.actual[:100]})" * bool(finding.cause)
-            scopes = product((parent, check.case.id), (("", ""), (check.endpoint, ""), (check.endpoint, check.model)))
-            candidates = (Entry(reason, "", case, *where) for case, where in scopes)
-            entry = next(e for e in candidates if all(other.id in own for other in siblings if e.covers(other)))
-            entries[entry.name] = entry
-    return list(entries.values())
-
-
-def write_entries(path: Path, dropped: list[int], added: list[Entry]) -> None:
-    """Edits the file in place, so that its other entries, reasons and comments stay."""
-    from ruamel.yaml import YAML
-
-    editor = YAML()
-    editor.width = 4096
-    editor.indent(sequence=4, offset=2)
-    document: Any = editor.load(read_bytes(path, 8 << 20)) if path.exists() else {"version": 1, "known_failures": []}
-    entries = document["known_failures"] = document["known_failures"] or []
-    for index in sorted(dropped, reverse=True):
-        del entries[index]
-    for entry in added:
-        fields = {name: getattr(entry, name) for name in (*_SCOPE, "reason")}
-        entries.append({name: value for name, value in fields.items() if value})
-    editor.dump(document, text := io.StringIO())
-    write_atomically(path, text.getvalue())
+    return [
+        Entry(
+            fields["reason"],
+            fields.get("rule", ""),
+            as_tuple(fields.get("case", "")),
+            fields.get("endpoint", ""),
+            as_tuple(fields.get("model", "")),
+            fields.get("only", ""),
+            document.where("known_failures", index),
+        )
+        for index, fields in enumerate(document.value["known_failures"] or ())
+    ]

@@ -1,112 +1,152 @@
-"""A ledger to a report: each rule's status, and the verdict."""
+"""What a run saw, as its report."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import Enum
+from pathlib import Path
 
+from ..checks import exact
+from ..checks.causes import Cause
+from ..checks.checker import Checker
+from ..checks.session import Session
+from ..model.report import Colour, Problem, Report, Result, RuleReport, RuleStatus, Verified
+from ..spec.api import matches
+from ..text import counted, printable
 from ..version import __version__
-from ..plan import Check
-from ..spec.api import BASELINE_RULE, matches, rules
-from ..text import counted, some
-from .ledger import Ledger
-from .model import Report, RuleReport, RuleStatus, Severity
+from .excuses import apply_excuses, entry_for, stale_entries
+from .known_failures import Entry, KnownFailures
+from .problems import SEVERITIES, problem, problem_of_the_run
+from .rule_status import NOT_SELECTED, STOPPED, rule_reports
 
 REPORT_VERSION = 1
-SEVERITIES: tuple[Severity, ...] = ("broken", "known failure", "warning")
-NOT_SELECTED = "not selected"
-NOTHING_CHECKED = 5  # pytest's status when no test ran
+FAILED, INTERRUPTED, NOTHING_CHECKED = 1, 2, 5  # as pytest numbers them
 
 
-def conclude(ledger: Ledger, target: str, stopped_early: bool = False) -> Report:
-    plan, settings = ledger.plan, ledger.plan.settings
-    rule_reports = _rule_reports(ledger, "the run stopped early" if stopped_early else NOT_SELECTED)
+class Ending(Enum):
+    WHOLE = "whole"
+    STOPPED = "stopped at a failure"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass
+class Run:
+    session: Session
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    checkers: list[Checker] = field(default_factory=list)
+    """Those that have ended."""
+    causes: list[Cause] = field(default_factory=list)
+    ending: Ending = Ending.WHOLE
+    has_other_models: bool = False
+    """Whether the target counts models that the run left out."""
+
+
+def conclude(run: Run, known: KnownFailures) -> Report:
+    session, plan, settings = run.session, run.session.plan, run.session.plan.settings
+    weighed, used = apply_excuses(known, run.causes)
+    for cause, _ in weighed:
+        _let_checks_wait(cause)
+    by_cause = {cause: problem(session, cause, excuse) for cause, excuse in weighed}
+    order = {rule: position for position, rule in enumerate(plan.rules)}
+    by_cause = dict(sorted(by_cause.items(), key=lambda pair: (*_urgency(pair[1]), order.get(pair[0].rule, 0))))
+    rules = rule_reports(plan, run.checkers, by_cause, NOT_SELECTED if run.ending is Ending.WHOLE else STOPPED)
+    problems = [*by_cause.values(), *_unmet_requirements(settings.require, rules)]
+    is_sound = run.ending is Ending.WHOLE and not any(cause.lead.failure.fatal for cause in by_cause)
+    stale = stale_entries(known, used, plan, run.checkers, run.has_other_models) if is_sound else {}
     if settings.write_known_failures:
-        ledger.notes[ledger.write_known_failures()] = None
+        session.note(_write_known_failures(run, known, set(stale), by_cause, is_sound))
     else:
-        for entry, why in ledger.stale_entries().items():
-            ledger.add_own_problem(f"the known failure {entry.name} {why}: remove it", entry.source)
-    for rule in rule_reports:
-        if matches(rule.id, settings.require) and rule.status in ("not checked", "partly checked"):
-            ledger.add_own_problem(f"{rule.id} is required, but {rule.status}: {rule.reason}")
-    order = {rule: position for position, rule in enumerate(rules())}
-    positions = {check: position for position, check in enumerate(ledger.checks)}
-    problems = sorted(
-        ledger.problems.values(),
-        key=lambda p: (
-            SEVERITIES.index(p.status),
-            not p.finding.blocks,
-            order.get(p.finding.rule, len(order)),
-            min(map(positions.__getitem__, p.checks), default=0),
-        ),
-    )
-    tally = Counter(rule.status for rule in rule_reports if plan.in_profile(rule.id))
-    failed = any(problem.status == "broken" for problem in problems)
-    none_passed = all(result.status != "passed" for result in ledger.results.values())
-    nothing = tally.keys() <= ({"not checked", "not applicable"} if none_passed else {"not checked"})
-    if failed:
-        word = "FAILED"
-    elif nothing or stopped_early:
-        word = "NOTHING WAS CHECKED" if nothing else "STOPPED EARLY"
-    else:
-        word = "NO NEW FAILURE" if tally["known failure"] else "NOTHING BROKEN"
-    statuses: tuple[RuleStatus, ...] = (*SEVERITIES, "passed", "partly checked", "not checked", "not applicable")
-    counts = ", ".join(f"{tally[status]} {status}" for status in statuses if tally[status])
+        problems += [problem_of_the_run(f"The known failure {e.name} {why}: remove it", e.source) for e, why in stale.items()]
+    problems.sort(key=lambda problem: SEVERITIES.index(problem.status))
+    verified = exact.verified(session)
+    tally = Counter(rule.status for rule in rules if rule.id in plan.in_profile)
+    word, exit_status, colour = _outcome(run, problems, tally, verified)
+    positions = {check: position for position, check in enumerate(plan.checks)}
     return Report(
         version=REPORT_VERSION,
         suite_version=__version__,
         seed=settings.seed,
-        target=target,
+        target=settings.target or "the bundled reference",
         profile=settings.profile,
         level=settings.level,
-        models=plan.models,
-        verdict=f"{word}. Of {counted(tally.total(), 'rule')}: {counts}.",
-        exit_status=1 if failed else NOTHING_CHECKED if nothing else 0,
-        notes=list(ledger.notes),
-        rules=rule_reports,
+        models=list(map(str, plan.models)),
+        verdict=f"{word}. {_tally(tally)} {what_was_verified(verified)}",
+        exit_status=exit_status,
+        rules=rules,
         problems=problems,
-        results=[ledger.results[check] for check in ledger.checks if check in ledger.results],
+        results=[_result(each) for each in sorted(run.checkers, key=lambda each: positions[each.check]) if each.outcome],
+        notes=list(session.notes),
+        verified=verified,
+        colour=colour,
+        started=run.started.isoformat(timespec="seconds"),
+        seconds=round((datetime.now(UTC) - run.started).total_seconds(), 1),
     )
 
 
-def _rule_reports(ledger: Ledger, why_not_run: str) -> list[RuleReport]:
-    plan = ledger.plan
-    checks: dict[str, list[Check]] = defaultdict(list)
-    for check in plan.checks:
-        checks[check.case.rule].append(check)
-    found: dict[str, list[tuple[str, Severity, str]]] = defaultdict(list)
-    for check, finding, severity in sorted(ledger.weighed, key=lambda weighed: weighed[0].id):  # xdist has no order
-        for name in {finding.rule, finding.also_breaks}:
-            found[name].append((finding.model or check.model, severity, finding.summary))
+def _let_checks_wait(cause: Cause) -> None:
+    judged = {sighting.checker for sighting in cause.sightings if sighting.failure.rule == sighting.check.case.rule}
+    for sighting in cause.waiting:
+        if sighting.checker not in judged:
+            sighting.checker.outcome, sighting.checker.reason = "not checked", f"waits on: {cause.headline}"
 
-    def status(own: list[Check], findings: list[tuple[str, Severity, str]]) -> tuple[RuleStatus, str]:
-        for severity in SEVERITIES:
-            if summaries := list(dict.fromkeys(summary for _, weight, summary in findings if weight == severity)):
-                return severity, some(summaries, 1)
-        results = [ledger.results.get(check.id) for check in own]
-        gaps = Counter(r.reason if r else why_not_run for r in results if not r or r.status == "not checked")
-        void = [result for result in results if result and result.status == "not applicable"]
-        if gaps:
-            return "not checked" if gaps.total() == len(own) else "partly checked", some(
-                [why for why, _ in gaps.most_common()], 1
-            )
-        if len(void) == len(own):
-            return "not applicable", void[0].reason
-        # A template that drops tools passes a check such as "no tools add nothing"; that is no reason for green.
-        if 2 * len(void) > len(own):
-            return "not applicable", f"in {len(void)} of {len(own)} checks: {void[0].reason}"
-        return "passed", f"not applicable in {len(void)} of {len(own)} checks: {void[0].reason}" if void else ""
 
-    reports = []
-    for name, rule in rules().items():
-        if name == BASELINE_RULE and not plan.settings.baseline:
-            continue
-        own, by_model = checks[name], {}
-        overall: tuple[RuleStatus, str] = (
-            "not checked",
-            rule.unchecked or f"not in the profile {plan.settings.profile}",
-        )
-        if own:
-            overall = status(own, found[name])
-            for model in dict.fromkeys(check.model for check in own):
-                on_model = [finding for finding in found[name] if finding[0] == model]
-                by_model[model] = status([check for check in own if check.model == model], on_model)[0]
-        reports.append(RuleReport(name, rule.level, rule.says, *overall, by_model))
-    return reports
+def _urgency(problem: Problem) -> tuple[int, bool, int]:
+    """What blocks or spoils the most checks comes first. A wrong wording or shape blocks none."""
+    spoils_checks = not problem.finding.only and problem.finding.rule != "errors.shape"
+    return SEVERITIES.index(problem.status), not problem.finding.fatal, -len(problem.checks) if spoils_checks else 0
+
+
+def _unmet_requirements(required: list[str], rules: list[RuleReport]) -> list[Problem]:
+    return [
+        problem_of_the_run(f"{rule.id} is required, but {rule.status}: {rule.reason}")
+        for rule in rules
+        if matches(rule.id, required) and rule.status in ("not checked", "partly checked")
+    ]
+
+
+def _write_known_failures(
+    run: Run, known: KnownFailures, stale: set[Entry], problems: dict[Cause, Problem], is_sound: bool
+) -> str:
+    plan = run.session.plan
+    path = Path(plan.settings.write_known_failures)
+    if not is_sound:
+        return f"{printable(str(path))} was not written, as the run was cut short."
+    added = [entry_for(cause, plan) for cause, problem in problems.items() if problem.status == "broken"]
+    known.write(path, stale, added)
+    return f"Wrote {printable(str(path))}: {counted(len(added), 'known failure')} added, {len(stale)} removed."
+
+
+def _outcome(
+    run: Run, problems: list[Problem], tally: Counter[RuleStatus], verified: list[Verified]
+) -> tuple[str, int, Colour]:
+    if run.ending is Ending.INTERRUPTED:
+        return "INTERRUPTED", INTERRUPTED, "red"
+    if any(problem.status == "broken" for problem in problems):
+        return "FAILED", FAILED, "red"
+    if not problems and not any(checker.outcome == "passed" for checker in run.checkers):
+        return "NOTHING WAS CHECKED", NOTHING_CHECKED, "red"
+    if tally["known failure"]:
+        return "NO NEW FAILURE", 0, "yellow"
+    return "NOTHING BROKEN", 0, "green" if any(model.tokenizer or model.template for model in verified) else "yellow"
+
+
+def _tally(tally: Counter[RuleStatus]) -> str:
+    statuses: tuple[RuleStatus, ...] = (*SEVERITIES, "passed", "partly checked", "not checked", "not applicable")
+    counts = ", ".join(f"{tally[status]} {status}" for status in statuses if tally[status])
+    return f"Of {counted(tally.total(), 'rule')}: {counts}."
+
+
+def what_was_verified(verified: list[Verified]) -> str:
+    means = dict.fromkeys(way for model in verified for way in (model.tokenizer, model.template) if way)
+    if not means:
+        return "No model's tokenizer or template was verified."
+    tokenizers, templates = sum(bool(model.tokenizer) for model in verified), sum(bool(model.template) for model in verified)
+    models = counted(len(verified), "model")
+    return f"Verified by {' and '.join(means)}: the tokenizer of {tokenizers} and the template of {templates} of {models}."
+
+
+def _result(checker: Checker) -> Result:
+    check = checker.check
+    assert checker.outcome
+    reason = printable(checker.reason)
+    return Result(check.id, check.case.id, check.case.rule, check.endpoint, str(check.model), checker.outcome, reason)

@@ -1,0 +1,112 @@
+"""One mistake of the target, with every place where it showed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...model.exchange import Request
+from ...model.failure import Failure
+from ...spec import features
+from ...spec.plan import Check
+from ..checker import Checker
+from ..template_limits import subject_of
+
+
+@dataclass(eq=False)
+class Sighting:
+    """A failure, and the check that met it."""
+
+    checker: Checker
+    failure: Failure
+    model: str
+
+    @property
+    def check(self) -> Check:
+        return self.checker.check
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """The route and the model."""
+        return self.request.route if self.failure.exchanges else self.check.endpoint, self.model
+
+    @property
+    def request(self) -> Request:
+        """The one that is off."""
+        mismatch, exchanges = self.failure.mismatch, self.failure.exchanges
+        return exchanges[mismatch.compared[-1] if mismatch else next(iter(exchanges))].request
+
+    @cached_property
+    def features(self) -> features.Features:
+        return features.features(self.request) if self.failure.exchanges else frozenset()
+
+    @cached_property
+    def subject(self) -> features.Features:
+        return subject_of(self.failure) if self.failure.exchanges else frozenset()
+
+    @property
+    def is_must(self) -> bool:
+        rule = self.checker.session.plan.rules.get(self.failure.rule)
+        return not self.failure.level and (rule is None or rule.level == "must")
+
+    @property
+    def is_variation(self) -> bool:
+        """Whether its case repeats, in yet another form, what plainer cases check."""
+        return bool({"generated", "variations"}.intersection(self.check.case.tags))
+
+
+def plainest(sightings: Iterable[Sighting]) -> Sighting:
+    """The one to show: a must before a should, a case of the failure's own rule, and then the simplest request."""
+
+    def difficulty(sighting: Sighting) -> tuple[bool, bool, bool, int, int]:
+        size = sighting.request.size if sighting.failure.exchanges else 0
+        is_elsewhere = sighting.failure.rule != sighting.check.case.rule
+        return not sighting.is_must, sighting.is_variation, is_elsewhere, len(sighting.features), size
+
+    return min(sightings, key=difficulty)
+
+
+@dataclass(eq=False)
+class Cause:
+    lead: Sighting
+    """The one that the finding shows."""
+    sightings: list[Sighting]
+    """Those that were judged, and failed."""
+    waiting: list[Sighting] = field(default_factory=list)
+    """Those that prove nothing of their own rule while this mistake stands."""
+    headline: str = ""
+    features: features.Features = frozenset()
+    """What sets it off, where that is known."""
+
+    @classmethod
+    def of(cls, sightings: list[Sighting]) -> "Cause":
+        lead = plainest(sightings)
+        return cls(lead, sightings, headline=lead.failure.summary)
+
+    @property
+    def rule(self) -> str:
+        return self.lead.failure.rule
+
+    def absorb(self, other: "Cause") -> None:
+        self.sightings += other.sightings
+        self.waiting += other.waiting
+        self.features |= other.features
+
+    def lead_with(self, failure: Failure) -> None:
+        """Shows this failure, which a further request brought, in place of the lead's."""
+        self.lead = replace(self.lead, failure=failure)
+        self.sightings.insert(0, self.lead)
+
+
+def sightings_of(checkers: Iterable[Checker]) -> Iterator[Sighting]:
+    for checker in checkers:
+        models = {failure: example.model for example in checker.examples for failure in example.failures}
+        for failure in checker.failures:
+            yield Sighting(checker, failure, str(failure.model or models.get(failure, checker.model)))
+
+
+def grouped(sightings: Iterable[Sighting], key: Callable[[Sighting], Hashable]) -> list[list[Sighting]]:
+    groups: dict[Hashable, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        groups[key(sighting)].append(sighting)
+    return list(groups.values())

@@ -1,0 +1,66 @@
+"""One sentence on a wrong count: what it is about, and what happened."""
+
+from collections import Counter
+
+from ...spec import features
+from ..checker import Checker
+from .cause import Cause, Sighting
+from .image_formulas import image_formula
+
+
+def headline(cause: Cause, checkers: list[Checker]) -> str:
+    if features.IMAGE in cause.lead.subject and (formula := image_formula(cause, checkers)):
+        return formula
+    sentence = _one_count_for_all(cause) or _of_one(cause.lead, cause.features & cause.lead.subject)
+    return sentence[0].upper() + sentence[1:]
+
+
+def _one_count_for_all(cause: Cause) -> str:
+    """Different requests that get the same count: all of them, or all the long ones."""
+    exchanges = {exchange for each in cause.sightings for exchange in each.failure.exchanges.values()}
+    counts = Counter(count for count, _ in {(each.count or 0, len(each.request.body)) for each in exchanges})
+    if len(counts) == 1 and counts.total() > 5:
+        return f"every request counts {min(counts):,}"
+    highest = max(counts)
+    too_few = all(each.failure.mismatch and each.failure.mismatch.excess <= 0 for each in cause.sightings)
+    if too_few and counts[highest] > 3 and highest >= 256 and features.LONG in cause.lead.features | cause.features:
+        return f"counts stop at {highest:,}, however long the input"
+    return ""
+
+
+def _of_one(sighting: Sighting, explaining: features.Features) -> str:
+    failure, mismatch = sighting.failure, sighting.failure.mismatch
+    assert mismatch
+    compared = [failure.exchanges[name] for name in mismatch.compared]
+    first, last = compared[0].count or 0, compared[-1].count or 0
+    subject = _named(explaining or sighting.subject)
+    if len(compared) == 1:
+        return f"{subject} counts {last:,}, and should count {mismatch.wanted}"
+    if mismatch.wanted and first == last:
+        return f"{subject} is not counted: it adds 0 tokens, and should add {mismatch.wanted}".replace(
+            f"{features.TOOLS} is not counted: it adds", f"{features.TOOLS} are not counted: they add"
+        )
+    if mismatch.wanted:
+        amount = "too much" if mismatch.excess > 0 else "too little"
+        return f"{amount} is counted for {subject}: {last - first:,} tokens in place of {mismatch.wanted}"
+    if first == last:
+        return f"different texts of one length all count {last:,}, in {subject}"
+    routes = [sighting.checker.session.routes[exchange.request.route] for exchange in compared]
+    if routes[0].purpose != routes[1].purpose:
+        return f"a request counts {first:,}, and {routes[1].path} bills {last:,} for it"
+    if routes[0] != routes[1]:
+        held = _named(sighting.features)
+        return f"a conversation with {held} counts {first:,} on {routes[0].path}, and {last:,} on {routes[1].path}"
+    before, after = (features.features(exchange.request) for exchange in compared)
+    if after - before:
+        otherwise = f"with {_named(before - after)}" if before - after else "without it"
+        return f"a request with {_named(after - before)} counts {last:,}; {otherwise}, it counts {first:,}"
+    names = mismatch.compared
+    return f'two requests that should count alike count {first:,} ("{names[0]}") and {last:,} ("{names[1]}")'
+
+
+def _named(found: features.Features) -> str:
+    """The most telling feature, with its place if it does not name one."""
+    first, *others = features.narrowest(found) or ["the request"]
+    places = [place for place in (features.SYSTEM, features.ASSISTANT, features.RESULT, features.TEXT) if place in others]
+    return f"{first} in {places[0]}" if places and " in " not in first and first not in places else first

@@ -1,0 +1,97 @@
+"""A cause as the problem that a report shows."""
+
+from ..checks.causes import Cause
+from ..checks.session import Session
+from ..checks.template_limits import FEATURES_OF_RULES
+from ..client.evidence import evidence, hide_secrets
+from ..model.failure import Failure
+from ..model.report import Finding, Problem, Severity
+from ..spec.api import provider_models
+from ..spec.plan import Plan
+from ..text import printable, some
+
+SEVERITIES: tuple[Severity, ...] = ("broken", "known failure", "warning")
+MAX_EVIDENCE = 2
+
+
+def severity(plan: Plan, cause: Cause, excuse: str) -> Severity:
+    if cause.lead.failure.fatal:
+        return "broken"
+    if excuse:
+        return "known failure"
+    is_must = any(sighting.is_must for sighting in cause.sightings)
+    return "broken" if is_must or plan.settings.level == "should" else "warning"
+
+
+def problem(session: Session, cause: Cause, excuse: str) -> Problem:
+    lead, plan = cause.lead, session.plan
+    failure, everywhere = lead.failure, [lead, *cause.sightings, *cause.waiting]
+    broken = [rule for each in (lead, *cause.sightings) for rule in (each.failure.rule, each.failure.also_breaks)]
+    is_about_its_case = failure.rule == lead.check.case.rule and not failure.blocks
+    waiting = {each.check for each in cause.waiting if each.checker.outcome == "not checked"}
+    return Problem(
+        _finding(session, cause),
+        severity(plan, cause, excuse),
+        source=lead.check.case.source if is_about_its_case else "",
+        says=lead.check.case.says.strip() if is_about_its_case else "",
+        excuse=printable(excuse),
+        checks=list(dict.fromkeys(each.check.id for each in everywhere)),
+        models=_models(cause),
+        rules=[rule for rule in dict.fromkeys(broken) if rule == failure.rule or rule in plan.in_profile],
+        waiting=len(waiting),
+    )
+
+
+def problem_of_the_run(summary: str, source: str = "") -> Problem:
+    return Problem(Finding("", printable(summary), fatal=True), "broken", source)
+
+
+def _models(cause: Cause) -> list[str]:
+    """Those that it is known to be about: a check that picks its own model says nothing of the others."""
+    named = [each.model for each in cause.sightings + cause.waiting if each.check.model or each.failure.model]
+    return list(dict.fromkeys(named))
+
+
+def _finding(session: Session, cause: Cause) -> Finding:
+    failure, target = cause.lead.failure, session.target
+    shown = list(failure.exchanges.items())[:MAX_EVIDENCE]
+    routes = {each.failure.route or each.place[0] for each in cause.sightings + cause.waiting}
+    return Finding(
+        rule=failure.rule,
+        summary=printable(hide_secrets(target, cause.headline + _scope(session, cause, routes))),
+        expected=str(failure.expected),
+        actual=failure.actual,
+        evidence=[evidence(target, name, exchange) for name, exchange in shown],
+        detail="\n".join(filter(None, (failure.detail, _advice(session, cause, failure)))),
+        cause=failure.cause,
+        level=failure.level,
+        also_breaks=failure.also_breaks,
+        model=str(failure.model),
+        endpoint=min(routes) if len(routes) == 1 else "",
+        only=failure.only,
+        blocks=failure.blocks or bool(cause.waiting),
+        fatal=failure.fatal,
+    )
+
+
+def _scope(session: Session, cause: Cause, routes: set[str]) -> str:
+    """Names the route or the models, if it showed on only some of those that were checked."""
+    if cause.lead.failure.fatal:
+        return ""
+    scope, models = [], _models(cause)
+    if len(routes) == 1 and (route := session.routes.get(min(routes))) and route.path not in cause.headline:
+        if len(session.plan.profile.routes) > 1:
+            scope.append(f"on {route.path}")
+    if models and len(models) < len(session.plan.models) and models[0] not in cause.headline:
+        scope.append(f"for {some(models, 2)}")
+    return f" ({', '.join(scope)})" if scope else ""
+
+
+def _advice(session: Session, cause: Cause, failure: Failure) -> str:
+    """For tools, calls or results that are lost or refused altogether, which a model's template may do by design."""
+    models = [model for model in session.plan.models if model in _models(cause)]
+    unknown = [model for model in models if model not in provider_models() and model not in session.settings.tokenizers]
+    if not unknown or not cause.features & FEATURES_OF_RULES.get(failure.rule, set()):
+        return ""
+    entry = f'{{rule: {failure.rule}, model: "{unknown[0]}", reason: its template has no place for them}}'
+    return f"If the model's own template does this, give --tokenizer, or add to the config:\n  not_applicable: [{entry}]"
