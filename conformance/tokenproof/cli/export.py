@@ -4,16 +4,20 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from . import options
 from ..files import write_atomically
+from ..report.files import require_room_for_export
 from ..settings import load_settings
-from ..spec.api import api, load_profile
+from ..spec.api import api
 from ..spec.export import exported_cases
 from ..spec.openapi import openapi
+from ..spec.profiles import load_profile
+from . import options
 
 
 def run(arguments: Namespace) -> int:
     settings = load_settings(options.given(arguments))
+    if arguments.out:
+        require_room_for_export(arguments.out, [settings.config, settings.profile, *settings.cases])
     if arguments.what == "openapi":
         document = openapi(settings.models or api().models, load_profile(settings.profile))
     else:
