@@ -14,11 +14,24 @@ Request = tuple[str, bytes]
 """An endpoint and a body."""
 
 
+class _Counts(msgspec.Struct):
+    """smg has `count`, and ids as `tokens`. To decode those would add a tenth to its time."""
+
+    count: int = 0
+    input_tokens: int = 0
+    tokens: msgspec.Raw = msgspec.Raw(b"0")
+
+
+def _count_in(body: bytearray) -> int:
+    counts = msgspec.json.decode(body, type=_Counts)
+    return counts.count or counts.input_tokens or int(bytes(counts.tokens))
+
+
 class _Reply:
     """Filled in by its parser."""
 
     def __init__(self, connection: socket.socket) -> None:
-        self.body, self.whole, self.keep_alive = b"", False, True
+        self.body, self.whole, self.keep_alive = bytearray(), False, True
         self.parser = HttpResponseParser(self)
         while not self.whole:
             if not (received := connection.recv(65536)):
@@ -46,8 +59,7 @@ def ask(port: int, key: str, requests: Iterable[Request]) -> list[int]:
                 head = f"POST {PATHS[endpoint]} HTTP/1.1\r\n{headers}content-length: {len(body)}\r\n\r\n"
                 connection.sendall(head.encode() + body)
                 reply = _Reply(connection)
-                fields = msgspec.json.decode(reply.body) if reply.status == 200 else {}
-                answers.append(fields.get("tokens", fields.get("input_tokens", -reply.status)))
+                answers.append(_count_in(reply.body) if reply.status == 200 else -reply.status)
                 if not reply.keep_alive:
                     break
             else:

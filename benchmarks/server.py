@@ -95,7 +95,6 @@ def burst(server: str, port: int, connections: int, batch: Batch) -> float:
     answers = ask_together(port, KEY, shares)
     seconds = time.perf_counter() - start
     counts = {first + n * connections: count for first, share in enumerate(answers) for n, count in enumerate(share)}
-    counts = {number: len(ids) if isinstance(ids, list) else ids for number, ids in counts.items()}  # smg's answer
     if (least := min(counts.values())) <= 0:
         sys.exit(f"{server} answered {-least}")
     if server != LITELLM:

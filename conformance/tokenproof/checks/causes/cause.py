@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...model.exchange import Request
 from ...model.failure import Failure
-from ...spec import features
+from ...spec.features import Features, features
 from ...spec.plan import Check
 from ..checker import Checker
 from ..template_limits import subject_of
@@ -37,11 +37,11 @@ class Sighting:
         return exchanges[mismatch.compared[-1] if mismatch else next(iter(exchanges))].request
 
     @cached_property
-    def features(self) -> features.Features:
-        return features.features(self.request) if self.failure.exchanges else frozenset()
+    def features(self) -> Features:
+        return features(self.request) if self.failure.exchanges else frozenset()
 
     @cached_property
-    def subject(self) -> features.Features:
+    def subject(self) -> Features:
         return subject_of(self.failure) if self.failure.exchanges else frozenset()
 
     @property
@@ -75,7 +75,7 @@ class Cause:
     waiting: list[Sighting] = field(default_factory=list)
     """Those that prove nothing of their own rule while this mistake stands."""
     headline: str = ""
-    features: features.Features = frozenset()
+    features: Features = frozenset()
     """What sets it off, where that is known."""
 
     @classmethod
