@@ -17,17 +17,38 @@ call: {id: call00001, type: function, function: {name: tide_table, arguments: '{
 calling: {role: assistant, content: I will look it up., tool_calls: [{$use: call}]}
 result: {role: tool, tool_call_id: call00001, content: High water is at six.}
 round: {tools: [{$use: tool}], messages: [{$use: question}, {$use: calling}, {$use: result}]}
+other-call: {$use: call, id: call00002}
+other-result: {$use: result, tool_call_id: call00002}
+# Empty arguments are spelt alike in both formats, whether a server passes them on as text or as an object.
+bare-call: {$use: call, function: {name: tide_table, arguments: "{}"}}
+tool-with-parameters: {type: function, function: {name: pick, description: Picks one, parameters: {$use: parameters}}}
+chat-with-parameters: {$use: chat, tools: [{$use: tool-with-parameters}]}
+round-with-arguments:
+  $use: round
+  messages:
+    - {$use: question}
+    - {$use: calling, tool_calls: [{$use: call, function: {name: tide_table, arguments: {$json: {$use: arguments}}}}]}
+    - {$use: result}
+described-string: {type: string, description: {$use: passage}}
 
 anthropic-tool: {name: tide_table, description: Gives the tides of a harbour, input_schema: {$use: schema}}
 tool-use: {type: tool_use, id: call00001, name: tide_table, input: {harbour: Brest}}
 using: {role: assistant, content: [{$use: tool-use}]}
 tool-result: {type: tool_result, tool_use_id: call00001, content: High water is at six.}
+thinking-block: {type: thinking, thinking: The timetable will say., signature: c2lnbmF0dXJl}
+text-document: {type: document, source: {type: text, media_type: text/plain, data: {$use: passage}}}
+search-result: {type: search_result, source: "https://pages.invalid/tides", title: Tides, content: [{$use: part}]}
+# A round in the Messages format, with the blocks of the `turn` that calls and of the one that brings the `results`.
+round-of-blocks:
+  tools: [{$use: anthropic-tool}]
+  messages: [{$use: question}, {role: assistant, content: {$use: turn}}, {role: user, content: {$use: results}}]
 
 # The only special spellings that a request with a determined count may hold.
 special-spellings: "a<|endoftext|>b<|im_end|>c</s>d[EOS]e<|end_message|>f<|end_of_msg|>g[e~[h〈|EOS|〉i<｜end▁of▁sentence｜>j<|eot_id|>k"
 
 encoding: png
 padding: 0
+small-image: {$image: {size: [28, 28]}}
 image-turn: {messages: [{role: user, content: [{$use: lead-part}, {$use: image}]}]}
 image-result:
   tools: [{$use: tool}]

@@ -15,7 +15,10 @@ from .api import api, shared
 MAX_CHARACTERS = 64 << 20
 MAX_STEPS = 2_000_000
 # Keys of JSON Schema, and of a request's HTTP details.
-_NOT_RECIPES = {"$http", "$ref", "$defs", "$schema", "$id", "$anchor", "$comment", "$dynamicRef", "$dynamicAnchor"}
+_NOT_RECIPES = {
+    *("$ref", "$defs", "$schema", "$id", "$anchor", "$comment", "$dynamicRef", "$dynamicAnchor", "$vocabulary"),
+    "$http",
+}
 
 
 class RecipeError(Exception):
@@ -82,6 +85,8 @@ class Expander:
         try:
             if name == "$times":
                 return self._times(scope, **recipe[name])
+            if name == "$nest":
+                return self._nest(scope, **recipe[name])
             argument = self._expand(recipe[name], scope)
             self.reusable &= name not in ("$model", "$fresh")
             match name:
@@ -104,6 +109,13 @@ class Expander:
     def _times(self, scope: Json, /, count: Any, items: list[Any], start: int = 0) -> _Spliced:
         indexes = range(start, start + self._expand(count, scope))
         return _Spliced(item for index in indexes for item in self._expand(items, scope | {"index": index}))
+
+    def _nest(self, scope: Json, /, names: Any, level: Any, innermost: Any) -> Any:
+        """One `level` for each name, the first outermost. A level uses `name`, and `inner` for what it holds."""
+        inner = self._expand(innermost, scope)
+        for name in reversed(self._expand(names, scope)):
+            inner = self._expand(level, scope | {"name": _Expanded(name), "inner": _Expanded(inner)})
+        return inner
 
 
 def _within_limit(size: int) -> None:
@@ -135,6 +147,10 @@ def _join(pieces: list[Any]) -> str:
     return "".join(texts)
 
 
+def _merge(objects: list[Json]) -> Json:
+    return {key: value for each in objects for key, value in each.items()}
+
+
 def _scramble(text: str, seed: int) -> str:
     """Shuffles the letters within each word."""
     shuffled = random.Random(seed).sample
@@ -151,6 +167,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "$repeat": _repeat,
     "$fill": _fill,
     "$join": _join,
+    "$merge": _merge,
     "$scramble": _scramble,
     "$patches": _patches,
     "$limit": lambda of, plus=0: api().limits[of] + plus,
