@@ -1,5 +1,6 @@
 - id: block
   rule: blocks.counted
+  says: A text, tool_use or tool_result block counts, and only once.
   endpoint: count_tokens
   pattern: counts-once
   each:
@@ -20,6 +21,7 @@
 
 - id: mixed
   rule: blocks.counted
+  says: Each block counts where a turn has several calls or results, or text beside a result.
   endpoint: count_tokens
   pattern: counts-once
   may_refuse: true
@@ -54,6 +56,7 @@
 
 - id: system
   rule: system.forms
+  says: The system prompt counts, as a string and in any of its text blocks.
   endpoint: count_tokens
   pattern: counts-once
   each:
@@ -66,8 +69,14 @@
 
 - id: system-block-as-string
   rule: system.forms
+  level: should
+  says: A system prompt of one text block counts as its string does.
   endpoint: count_tokens
-  pattern: same
   let:
     plain: {$use: chat, system: {$words: 20}}
     variant: {$use: chat, system: [{type: text, text: {$words: 20}}]}
+  requests:
+    string: {$use: plain}
+    one-block: {$use: variant}
+  expect:
+    - equal: [string, one-block]

@@ -1,7 +1,8 @@
 - id: ignored
   rule: compat.ignored
+  says: A parameter of a real request is accepted, and changes nothing.
   endpoint: count_tokens
-  pattern: same
+  tags: [provider]
   each:
     max_tokens: {variant: {$use: plain, max_tokens: 1}}
     large-max_tokens: {variant: {$use: plain, max_tokens: 64000}}
@@ -10,16 +11,33 @@
     stop_sequences: {variant: {$use: plain, stop_sequences: [ferry, END OF ANSWER]}}
     stream: {variant: {$use: plain, stream: true}}
     no-stream: {variant: {$use: plain, stream: false}}
-    tool_choice-auto: {variant: {$use: plain, tool_choice: {type: auto}}}
   let: &with-tools
     plain: {tools: [{$use: anthropic-tool}, {$use: anthropic-tool, name: timetable}], messages: [{$use: question}, {$use: reply}, {$use: follow-up}]}
+  requests:
+    without-the-parameter: {$use: plain}
+    with-the-parameter: {$use: variant}
+  expect:
+    - equal: [without-the-parameter, with-the-parameter]
+
+- id: ignored
+  rule: compat.ignored
+  says: A parameter of a real request is accepted, and changes nothing.
+  endpoint: count_tokens
+  each:
+    tool_choice-auto: {variant: {$use: plain, tool_choice: {type: auto}}}
+  let: *with-tools
+  requests:
+    without-the-parameter: {$use: plain}
+    with-the-parameter: {$use: variant}
+  expect:
+    - equal: [without-the-parameter, with-the-parameter]
 
 # Elsewhere these may rightly change the prompt.
 - id: ignored-here
   rule: compat.ignored
+  says: The choice of tool and the thinking mode are accepted, and change nothing.
   endpoint: count_tokens
   tags: [provider]
-  pattern: same
   each:
     tool_choice-any: {variant: {$use: plain, tool_choice: {type: any}}}
     tool_choice-none: {variant: {$use: plain, tool_choice: {type: none}}}
@@ -28,21 +46,81 @@
     thinking-disabled: {variant: {$use: plain, thinking: {type: disabled}}}
     thinking-adaptive: {variant: {$use: plain, thinking: {type: adaptive}}}
   let: *with-tools
+  requests:
+    without-the-parameter: {$use: plain}
+    with-the-parameter: {$use: variant}
+  expect:
+    - equal: [without-the-parameter, with-the-parameter]
+
+# A gateway takes what Anthropic's own count_tokens refuses. Where a server takes some of it, it owes the rest.
+- id: gateway
+  rule: compat.ignored
+  says: A server that accepts `max_tokens` accepts the other parameters of a real request too, and they change nothing.
+  endpoint: count_tokens
+  models: one
+  may_refuse: [with-max_tokens]
+  let: *with-tools
+  requests:
+    without-parameters: {$use: plain}
+    with-max_tokens: {$use: plain, max_tokens: 1}
+    with-sampling: {$use: plain, max_tokens: 64000, temperature: 0.7, top_p: 0.9, top_k: 40, stop_sequences: [ferry, END OF ANSWER]}
+    with-stream-and-metadata: {$use: plain, max_tokens: 64000, stream: true, metadata: {user_id: user-7}}
+  expect:
+    - equal: [without-parameters, with-max_tokens, with-sampling, with-stream-and-metadata]
+
+- id: gateway-thinking
+  rule: compat.real-body
+  says: A server that accepts `max_tokens` accepts earlier thinking too, and counts the rest of that turn.
+  endpoint: count_tokens
+  models: one
+  may_refuse: [with-max_tokens]
+  let:
+    results: [{$use: tool-result}]
+    turn: [{$use: thinking-block}, {$use: part}, {$use: tool-use}]
+  requests:
+    with-max_tokens: {$use: chat, max_tokens: 1}
+    short: {$use: round-of-blocks, with: {passage: {$words: 20}}}
+    long: {$use: round-of-blocks, with: {passage: {$words: 220}}}
+  expect:
+    - accepted: [with-max_tokens]
+    - adds: {from: short, to: long, at_least: 100}
+
+- id: gateway-redacted-thinking
+  rule: compat.newer-blocks
+  says: A server that accepts `max_tokens` accepts redacted thinking too.
+  endpoint: count_tokens
+  models: one
+  may_refuse: [with-max_tokens]
+  requests:
+    with-max_tokens: {$use: chat, max_tokens: 1}
+    redacted-thinking: {messages: [{$use: question}, {role: assistant, content: [{type: redacted_thinking, data: c2VjcmV0}, {$use: lead-part}]}, {$use: follow-up}]}
+  expect:
+    - accepted: [with-max_tokens, redacted-thinking]
 
 - id: real-body
   rule: compat.real-body
+  says: The body of a real Messages request is counted.
   endpoint: count_tokens
+  pattern: accepted
+  each:
+    forced-tool: {body: {$use: chat, tools: [{$use: anthropic-tool}], tool_choice: {type: tool, name: tide_table}}}
+    custom-tool: {body: {$use: chat, tools: [{$use: anthropic-tool, type: custom}]}}
+    result-as-blocks:
+      body: {tools: [{$use: anthropic-tool}], messages: [{$use: question}, {$use: using}, {role: user, content: [{$use: tool-result, content: [{$use: lead-part}], is_error: false}]}]}
+    citations: {body: {messages: [{$use: question}, {role: assistant, content: [{$use: lead-part, citations: null}]}, {$use: follow-up}]}}
+
+# Anthropic's own count_tokens refuses these fields.
+- id: real-body
+  rule: compat.real-body
+  says: The body of a real Messages request is counted.
+  endpoint: count_tokens
+  tags: [provider]
   pattern: accepted
   each:
     metadata: {body: {$use: chat, metadata: {user_id: user-7}}}
     top_k: {body: {$use: chat, top_k: 40}}
     service_tier: {body: {$use: chat, service_tier: auto}}
-    forced-tool: {body: {$use: chat, tools: [{$use: anthropic-tool}], tool_choice: {type: tool, name: tide_table}}}
     thinking: {body: {$use: chat, max_tokens: 4096, thinking: {type: enabled, budget_tokens: 2048}}}
-    custom-tool: {body: {$use: chat, tools: [{$use: anthropic-tool, type: custom}]}}
-    result-as-blocks:
-      body: {tools: [{$use: anthropic-tool}], messages: [{$use: question}, {$use: using}, {role: user, content: [{$use: tool-result, content: [{$use: lead-part}], is_error: false}]}]}
-    citations: {body: {messages: [{$use: question}, {role: assistant, content: [{$use: lead-part, citations: null}]}, {$use: follow-up}]}}
 
 - id: cache-control
   rule: compat.real-body
@@ -66,21 +144,23 @@
   rule: compat.real-body
   says: A turn with a thinking block is taken, and the rest of it counts.
   endpoint: count_tokens
+  tags: [provider]
   pattern: counts-once
   each:
-    before-text: {body: {messages: [{$use: question}, {role: assistant, content: [{$use: thought}, {$use: part}]}, {$use: follow-up}]}}
+    before-text: {body: {messages: [{$use: question}, {role: assistant, content: [{$use: thinking-block}, {$use: part}]}, {$use: follow-up}]}}
     before-call:
       body:
         tools: [{$use: anthropic-tool}]
         messages:
           - {$use: question}
-          - {role: assistant, content: [{$use: thought}, {$use: tool-use, input: {harbour: {$use: passage}}}]}
+          - {role: assistant, content: [{$use: thinking-block}, {$use: tool-use, input: {harbour: {$use: passage}}}]}
           - {role: user, content: [{$use: tool-result}]}
-  let: {thought: {type: thinking, thinking: The timetable will say., signature: c2lnbmF0dXJl}}
 
 - id: chat-parameters
   rule: compat.real-body
+  says: The body of a real Chat Completions request is counted.
   endpoint: tokenize
+  tags: [provider]
   pattern: accepted
   each:
     sampling: {body: {$use: chat, temperature: 0.2, top_p: 0.9, max_tokens: 64, stop: [END], seed: 7, n: 1, user: user-7}}
@@ -95,17 +175,39 @@
   says: What a real client sends counts as a plain request does.
   endpoint: count_tokens
   models: one
-  pattern: same
   each:
     sdk-0: {http: {headers: {$use: sdk, x-api-key: "{key}"}}}
     sdk-0-beta: {http: {query: beta=true, headers: {$use: sdk, x-api-key: "{key}", anthropic-beta: token-counting-2024-11-01}}}
     sdk-2: {http: {headers: {$use: sdk, authorization: "Bearer {key}"}}}
-    curl: {http: {headers: {x-api-key: "{key}", anthropic-version: null}}}
     both-key-headers: {http: {headers: {x-api-key: "{key}", authorization: "Bearer {key}"}}}
   let:
     sdk: {anthropic-version: "2023-06-01", accept: application/json, x-stainless-lang: python, x-stainless-retry-count: "0"}
     plain: {$use: chat, system: Be brief.}
     variant: {$use: plain, $http: {$use: http}}
+  requests:
+    plain-request: {$use: plain}
+    as-the-client-sends-it: {$use: variant}
+  expect:
+    - equal: [plain-request, as-the-client-sends-it]
+
+# Anthropic's own API needs `anthropic-version`.
+- id: client
+  rule: compat.clients
+  says: What a real client sends counts as a plain request does.
+  endpoint: count_tokens
+  models: one
+  tags: [provider]
+  each:
+    curl: {http: {headers: {x-api-key: "{key}", anthropic-version: null}}}
+  let:
+    sdk: {anthropic-version: "2023-06-01", accept: application/json, x-stainless-lang: python, x-stainless-retry-count: "0"}
+    plain: {$use: chat, system: Be brief.}
+    variant: {$use: plain, $http: {$use: http}}
+  requests:
+    plain-request: {$use: plain}
+    as-the-client-sends-it: {$use: variant}
+  expect:
+    - equal: [plain-request, as-the-client-sends-it]
 
 - id: claude-code
   rule: compat.clients
@@ -137,13 +239,23 @@
 
 - id: newer
   rule: compat.newer-blocks
+  says: A body with a newer kind of block, tool or turn is counted.
   endpoint: count_tokens
+  pattern: accepted
+  each:
+    text-document:
+      body: {messages: [{role: user, content: [{type: document, source: {type: text, media_type: text/plain, data: High water is at six.}}, {$use: lead-part}]}]}
+
+# Anthropic's own API checks what these hold, or where they stand.
+- id: newer
+  rule: compat.newer-blocks
+  says: A body with a newer kind of block, tool or turn is counted.
+  endpoint: count_tokens
+  tags: [provider]
   pattern: accepted
   each:
     redacted-thinking:
       body: {messages: [{$use: question}, {role: assistant, content: [{type: redacted_thinking, data: c2VjcmV0}, {$use: lead-part}]}, {$use: follow-up}]}
-    text-document:
-      body: {messages: [{role: user, content: [{type: document, source: {type: text, media_type: text/plain, data: High water is at six.}}, {$use: lead-part}]}]}
     pdf-document:
       body: {messages: [{role: user, content: [{type: document, source: {type: base64, media_type: application/pdf, data: JVBERi0xLjQKJSVFT0YK}}, {$use: lead-part}]}]}
     tool-reference:
@@ -158,6 +270,7 @@
 
 - id: system-turn-midway
   rule: compat.newer-blocks
+  says: A system turn in the middle of `messages` is counted, unless the template refuses it.
   endpoint: count_tokens
   pattern: accepted
   may_refuse: true
@@ -167,6 +280,7 @@
   rule: compat.newer-blocks
   says: A template that takes a later system turn on one endpoint takes it on the other.
   endpoint: tokenize
+  tags: [provider]
   may_refuse: [tokenize]
   requests:
     tokenize: &midway {messages: [{$use: question}, {$use: reply}, {role: system, content: Be brief.}, {$use: follow-up}]}
@@ -176,8 +290,8 @@
 
 - id: parity
   rule: parity.endpoints
+  says: One conversation counts the same on both endpoints.
   endpoint: tokenize
-  pattern: same
   each:
     one-turn: {plain: {$use: chat}}
     system: {plain: {messages: [{role: system, content: Be brief.}, {$use: question}]}}
@@ -187,6 +301,11 @@
     image: {plain: {$use: image-turn, with: {image: {$image: {size: [100, 60]}}}}}
   let:
     variant: {$use: plain, $http: {endpoint: count_tokens}}
+  requests:
+    tokenize: {$use: plain}
+    count_tokens: {$use: variant}
+  expect:
+    - equal: [tokenize, count_tokens]
 
 - id: parity-of-a-round
   rule: parity.endpoints

@@ -142,14 +142,28 @@
   models: one
   pattern: counts
   each:
+    cached-call: {turn: [{$use: tool-use, input: {harbour: {$use: passage}}, cache_control: {type: ephemeral}}]}
+    cached-result: {results: [{$use: tool-result, content: {$use: passage}, cache_control: {type: ephemeral}}]}
+    result-that-is-no-error: {results: [{$use: tool-result, content: {$use: passage}, is_error: false}]}
+  let:
+    turn: [{$use: tool-use}]
+    results: [{$use: tool-result}]
+    body: {tools: [{$use: anthropic-tool}], messages: [{$use: question}, {role: assistant, content: {$use: turn}}, {role: user, content: {$use: results}}]}
+
+# Anthropic's own API wants the document that is cited.
+- id: block-with-more-fields
+  rule: blocks.counted
+  says: An optional field does not keep a block from counting.
+  endpoint: count_tokens
+  models: one
+  tags: [provider]
+  pattern: counts
+  each:
     citations:
       turn:
         - $use: part
           citations: [{type: char_location, cited_text: noon, document_index: 0, document_title: null, start_char_index: 0, end_char_index: 4}]
         - {$use: tool-use}
-    cached-call: {turn: [{$use: tool-use, input: {harbour: {$use: passage}}, cache_control: {type: ephemeral}}]}
-    cached-result: {results: [{$use: tool-result, content: {$use: passage}, cache_control: {type: ephemeral}}]}
-    result-that-is-no-error: {results: [{$use: tool-result, content: {$use: passage}, is_error: false}]}
   let:
     turn: [{$use: tool-use}]
     results: [{$use: tool-result}]
@@ -168,6 +182,7 @@
 
 - id: end-of-a-long-name
   rule: tools.definitions
+  says: A tool's name counts past its 64th character.
   models: one
   may_refuse: true
   let:

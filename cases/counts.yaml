@@ -1,5 +1,6 @@
 - id: reply
   rule: reply.shape
+  says: A chat gets 200 and its count as a JSON integer.
   pattern: accepted
   each:
     small: {body: {$use: chat}}
@@ -8,6 +9,7 @@
 
 - id: reply-to-text
   rule: reply.shape
+  says: A text gets 200, the model's id and its count as a JSON integer.
   endpoint: tokenize
   pattern: accepted
   each:
@@ -66,6 +68,7 @@
 
 - id: no-estimate-of-megabytes
   rule: count.own-tokenizer
+  says: The same letters in another order count differently, also in megabytes of text.
   models: one
   tags: [large]
   let: {body: {$use: user-turn}, times: 40000, sentence: " the people of the world have been waiting for something important"}
@@ -81,10 +84,12 @@
 
 - id: exact-texts
   rule: count.own-tokenizer
+  says: Each text of the corpus counts as the model's own tokenizer splits it.
   procedure: exact-texts
 
 - id: exact-chats
   rule: count.own-template
+  says: Each chat of the corpus counts as the model's own template lays it out.
   procedure: exact-chats
 
 - id: layout-counts
@@ -130,6 +135,7 @@
 
 - id: repeat-text
   rule: count.repeatable
+  says: A new text counts the same each time.
   endpoint: tokenize
   ordered: true
   let: {body: {text: {$join: [{$fresh: text}, {$words: 2500}]}}}
@@ -138,6 +144,7 @@
 
 - id: repeat-with-tools
   rule: count.repeatable
+  says: A new request with tools counts the same each time.
   ordered: true
   let:
     body: {tools: [{$use: tool}], messages: [{role: user, content: {$fresh: tools}}, {$use: calling}, {$use: result}]}
@@ -146,6 +153,7 @@
 
 - id: repeat-with-image
   rule: count.repeatable
+  says: A new request with an image counts the same each time.
   ordered: true
   tags: [images]
   let:
@@ -155,6 +163,7 @@
 
 - id: repeat-with-cache-control
   rule: count.repeatable
+  says: A new system prompt that is marked for the cache counts the same each time.
   endpoint: count_tokens
   ordered: true
   let:
@@ -212,6 +221,7 @@
 
 - id: cache-sees-all-the-text
   rule: count.repeatable
+  says: Texts of one length that differ only in the middle do not share a count.
   endpoint: tokenize
   ordered: true
   let: {<<: *in-the-middle, body: {text: {$use: whole}}}

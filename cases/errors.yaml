@@ -3,7 +3,9 @@
 
 - id: unknown-model
   rule: errors.model
+  says: An unknown model gets 400, and a message that names it as it was sent.
   models: one
+  tags: [provider]
   pattern: refused
   each:
     providers-own: {model: shannon-3}
@@ -13,15 +15,19 @@
 
 - id: missing-model
   rule: errors.model
+  says: On count_tokens, a body without `model` gets 400.
   endpoint: count_tokens
   models: one
+  tags: [provider]
   pattern: refused
   let: {body: {$use: chat, $http: {omit: [model]}}, error: missing-model}
 
 - id: no-input
   rule: errors.no-input
+  says: A body with neither `text` nor `messages` gets 400.
   endpoint: tokenize
   models: one
+  tags: [provider]
   pattern: refused
   each:
     only-model: {body: {}}
@@ -30,7 +36,9 @@
 
 - id: key
   rule: errors.auth
+  says: A missing or wrong key gets 401, however close it is to the right one.
   models: one
+  tags: [provider]
   pattern: refused
   each:
     none: {headers: {authorization: null}, error: no-key}
@@ -46,8 +54,10 @@
 
 - id: x-api-key
   rule: errors.auth
+  says: A missing or wrong key in `x-api-key` gets 401.
   endpoint: count_tokens
   models: one
+  tags: [provider]
   pattern: refused
   each:
     wrong: {headers: {x-api-key: not-the-key-7c1d}}
@@ -59,7 +69,9 @@
 
 - id: key-for-text
   rule: errors.auth
+  says: A text needs the key too, even an empty one.
   endpoint: tokenize
+  tags: [provider]
   pattern: refused
   each:
     text: {text: Hello}
@@ -69,6 +81,7 @@
 - id: key-after-success
   rule: errors.auth
   says: A request that was just counted still needs the key.
+  tags: [provider]
   ordered: true
   requests:
     with-key: {$use: chat}
@@ -79,12 +92,14 @@
 
 - id: right-key
   rule: errors.auth
+  says: The key is accepted as a Bearer token.
   models: one
   pattern: accepted
   let: {body: {$use: chat, $http: {headers: {authorization: "Bearer {key}"}}}}
 
 - id: right-x-api-key
   rule: errors.auth
+  says: The key is accepted in `x-api-key`.
   endpoint: count_tokens
   models: one
   pattern: accepted
@@ -92,22 +107,26 @@
 
 - id: text-too-long
   rule: errors.too-large
+  says: A text past the limit gets 413.
   endpoint: tokenize
   models: one
-  tags: [large]
+  tags: [provider, large]
   pattern: refused
   let: {body: {text: {$fill: {text: "the tide turns ", bytes: {$limit: {of: text, plus: 500000}}}}}, error: text-too-long}
 
 - id: body-too-large
   rule: errors.too-large
+  says: A body past the limit gets 413.
   models: one
-  tags: [large]
+  tags: [provider, large]
   pattern: refused
   let: {body: {$use: chat, $http: {size: {$limit: {of: body, plus: 1000000}}}}, error: body-too-large}
 
 - id: media-type
   rule: errors.media-type
+  says: A body that is not sent as JSON gets 415.
   models: one
+  tags: [provider]
   pattern: refused
   each:
     none: {type: null}
@@ -121,18 +140,30 @@
 
 - id: json-media-type
   rule: errors.media-type
+  says: A JSON content type is accepted with a charset.
   models: one
   pattern: accepted
   each:
     charset: {type: application/json; charset=utf-8}
     packed-charset: {type: application/json;charset=UTF-8}
+  let: *typed
+
+- id: json-media-type
+  rule: errors.media-type
+  level: should
+  says: A JSON content type is accepted in any letter case, as HTTP has it.
+  models: one
+  pattern: accepted
+  each:
     other-case: {type: Application/JSON}
   let: *typed
 
 - id: tokenize-field
   rule: errors.fields
+  says: A body without `model`, or with a field of the wrong type, gets 422.
   endpoint: tokenize
   models: one
+  tags: [provider]
   pattern: refused
   each:
     text-without-model: {body: {text: Hello, $http: {omit: [model]}}}
@@ -152,8 +183,10 @@
 
 - id: count_tokens-field
   rule: errors.fields
+  says: A body without `messages`, or with a field of the wrong type, gets 422.
   endpoint: count_tokens
   models: one
+  tags: [provider]
   pattern: refused
   each:
     no-messages: {body: {}}
@@ -172,21 +205,27 @@
 
 - id: unavailable
   rule: errors.unavailable
+  says: A chat for a model that cannot be counted just now gets 503.
   models: one
+  tags: [provider]
   pattern: refused
   let: {body: {$use: chat, model: {$model: unavailable}}, error: unavailable}
 
 - id: unavailable-text
   rule: errors.unavailable
+  says: A text for a model that cannot be counted just now gets 503.
   endpoint: tokenize
   models: one
+  tags: [provider]
   pattern: refused
   let: {body: {text: Hello, model: {$model: unavailable}}, error: unavailable}
 
 # The statuses belong to the cases above. These stand for the shapes when the rule is run alone.
 - id: shape
   rule: errors.shape
+  says: Each error has the documented shape.
   models: one
+  tags: [provider]
   each:
     unknown-model: {body: {$use: chat, model: shannon-3}, error: unknown-model}
     no-key: {body: {$use: chat, $http: {headers: {authorization: null}}}, error: no-key}
@@ -198,8 +237,10 @@
 
 - id: shape-on-tokenize
   rule: errors.shape
+  says: Every error of /v1/tokenize has the OpenAI shape.
   endpoint: tokenize
   models: one
+  tags: [provider]
   each:
     no-input: {body: {}, error: no-input}
     broken-json: {body: {$http: {raw: '{"model": '}}, error: fields}
@@ -208,16 +249,19 @@
 
 - id: shape-of-missing-model
   rule: errors.shape
+  says: The error for a missing model has the Anthropic shape.
   endpoint: count_tokens
   models: one
+  tags: [provider]
   let: {body: {$use: chat, $http: {omit: [model]}}, error: missing-model}
   requests: *one-request
   expect: *in-shape
 
 - id: shape-of-too-large
   rule: errors.shape
+  says: The error for a body past the limit has the OpenAI shape.
   models: one
-  tags: [large]
+  tags: [provider, large]
   let: {body: {$use: chat, $http: {size: {$limit: {of: body, plus: 1}}}}, error: body-too-large}
   requests: *one-request
   expect: *in-shape

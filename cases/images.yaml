@@ -141,6 +141,7 @@
 
 - id: detail
   rule: image.forms
+  says: An image weighs the same at any `detail`.
   endpoint: tokenize
   tags: [images]
   requests:
@@ -153,6 +154,7 @@
 
 - id: adds
   rule: image.adds-exactly
+  says: An image adds its patches to a message, and nothing else.
   tags: [images]
   each:
     after-text: {with: [{$use: lead-part}, {$use: image}], adds: 6}
@@ -207,6 +209,7 @@
 
 - id: not-fetched
   rule: image.not-fetched
+  says: An image given by URL is not downloaded.
   tags: [images]
   procedure: not-fetched
   may_refuse: true

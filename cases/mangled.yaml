@@ -2,6 +2,7 @@
 
 - id: json
   rule: errors.no-crash
+  says: A body that is broken or odd JSON gets a count or a 4xx.
   models: one
   ordered: true
   pattern: survives
@@ -27,6 +28,7 @@
 
 - id: lone-surrogate-as-text
   rule: errors.no-crash
+  says: A text that is half of a surrogate pair gets a count or a 4xx.
   endpoint: tokenize
   ordered: true
   pattern: survives
@@ -47,6 +49,7 @@
 
 - id: arguments
   rule: errors.no-crash
+  says: A call whose arguments are not a JSON object gets a count or a 4xx.
   endpoint: tokenize
   pattern: survives
   each:
@@ -60,6 +63,7 @@
 
 - id: inner-type
   rule: errors.no-crash
+  says: A body with a missing or mistyped part gets a count or a 4xx.
   models: one
   pattern: survives
   each:
@@ -87,6 +91,7 @@
 
 - id: image
   rule: errors.no-crash
+  says: An image that cannot be read gets a count or a 4xx.
   models: one
   tags: [images]
   pattern: survives
@@ -103,6 +108,7 @@
 
 - id: header-beyond-ascii
   rule: errors.no-crash
+  says: A key with letters beyond ASCII gets an orderly answer.
   models: one
   pattern: survives
   each:

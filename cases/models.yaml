@@ -1,43 +1,61 @@
 - id: served
   rule: models.served
+  says: A short chat is counted.
   pattern: accepted
   let: {body: {$use: chat}}
 
 - id: listed
   rule: models.listed
+  says: The model list shows both counting paths for the model.
   endpoint: none
+  tags: [provider]
   procedure: listed
 
 - id: listed-truly
   rule: models.listed-truly
+  says: A model that is listed with a counting path is counted there.
   endpoint: none
   models: one
+  tags: [provider]
   procedure: listed-truly
 
 - id: any-case
   rule: models.case
   says: The id in another letter case counts the same.
+  tags: [provider]
   each: &spellings
     upper: {model: {$model: upper}}
     lower: {model: {$model: lower}}
     swapped: {model: {$model: swapped}}
-  pattern: same
   let:
     plain: {messages: [{role: user, content: {$words: 30}}]}
     variant: {model: {$use: model}, messages: [{role: user, content: {$words: 30}}]}
+  requests:
+    published-id: {$use: plain}
+    other-letter-case: {$use: variant}
+  expect:
+    - equal: [published-id, other-letter-case]
 
 - id: any-case-text
   rule: models.case
+  says: A text counts the same with the id in another letter case.
   endpoint: tokenize
+  tags: [provider]
   each: *spellings
-  pattern: same
   let:
     plain: {text: {$words: 30}}
     variant: {model: {$use: model}, text: {$words: 30}}
+  requests:
+    published-id: {$use: plain}
+    other-letter-case: {$use: variant}
+  expect:
+    - equal: [published-id, other-letter-case]
 
 - id: spelling
   rule: models.spelling
+  says: The reply spells the id as it is published, however it was sent.
   endpoint: tokenize
+  tags: [provider]
   each:
     published: {model: {$model: published}}
     <<: *spellings
@@ -50,7 +68,9 @@
 
 - id: unknown
   rule: models.unknown
+  says: An id that is not a hosted model gets 400, however close it is to one.
   models: one
+  tags: [provider]
   each:
     providers-own: {model: shannon-3}
     providers-other: {model: shannon-2-pro}
@@ -69,7 +89,9 @@
 - id: unknown-for-its-spaces
   rule: models.unknown
   level: should
+  says: An id with spaces around it gets 400.
   models: one
+  tags: [provider]
   pattern: refused
   let:
     body: {model: {$join: [" ", {$model: published}, " "]}, messages: [{$use: question}]}
@@ -77,8 +99,10 @@
 
 - id: unknown-with-text
   rule: models.unknown
+  says: An unknown model gets 400 for a text too, even an empty one.
   endpoint: tokenize
   models: one
+  tags: [provider]
   each:
     text: {text: Hello}
     empty-text: {text: ""}

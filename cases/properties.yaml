@@ -1,10 +1,10 @@
 # Generated cases. Each names a strategy in the package's properties/relations.py.
 
-- {id: precedence, rule: text.precedence, endpoint: tokenize, property: precedence}
-- {id: no-tools, rule: text.no-tools, endpoint: tokenize, property: text_ignores_tools}
+- {id: precedence, rule: text.precedence, endpoint: tokenize, tags: [provider], property: precedence}
+- {id: no-tools, rule: text.no-tools, endpoint: tokenize, tags: [provider], property: text_ignores_tools}
 - {id: any-text, rule: text.any, endpoint: tokenize, property: any_text_counts}
-- {id: developer, rule: roles.developer, endpoint: tokenize, property: developer_is_system}
-- {id: empty-messages, rule: roles.empty, property: empty_adds_nothing}
+- {id: developer, rule: roles.developer, endpoint: tokenize, tags: [provider], property: developer_is_system}
+- {id: empty-messages, rule: roles.empty, tags: [provider], property: empty_adds_nothing}
 - {id: every-turn, rule: roles.counted, property: every_turn_counts}
 - {id: every-tool, rule: tools.definitions, property: every_tool_counts}
 - {id: every-call, rule: tools.history, property: every_call_counts}
@@ -12,10 +12,10 @@
 - {id: image-forms, rule: image.forms, tags: [images], property: image_forms}
 - {id: image-adds, rule: image.adds-exactly, tags: [images], property: image_adds_exactly}
 - {id: ignored-fields, rule: compat.ignored, endpoint: count_tokens, tags: [provider], property: ignored_fields}
-- {id: letter-case, rule: models.case, property: letter_case}
+- {id: letter-case, rule: models.case, tags: [provider], property: letter_case}
 - {id: parity, rule: parity.endpoints, endpoint: tokenize, property: formats_agree}
 - {id: repeatable, rule: count.repeatable, property: repeatable}
 - {id: exact-text, rule: count.own-tokenizer, endpoint: tokenize, property: exact_text}
 - {id: exact-chat, rule: count.own-template, property: exact_chat}
-- {id: wrong-types, rule: errors.fields, property: wrong_types}
+- {id: wrong-types, rule: errors.fields, tags: [provider], property: wrong_types}
 - {id: mangled, rule: errors.no-crash, property: mangled}

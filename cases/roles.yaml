@@ -1,5 +1,6 @@
 - id: string
   rule: roles.counted
+  says: The text of a message counts, and only once.
   pattern: counts-once
   each: &roles
     system: {body: {messages: [{role: system, content: {$use: content}}, {$use: question}]}}
@@ -12,18 +13,21 @@
 
 - id: first-part
   rule: roles.counted
+  says: The first text part of a message counts, and only once.
   pattern: counts-once
   each: *roles
   let: {content: [{$use: part}, {$use: lead-part}]}
 
 - id: last-part
   rule: roles.counted
+  says: The last text part of a message counts, and only once.
   pattern: counts-once
   each: *roles
   let: {content: [{$use: lead-part}, {$use: part}]}
 
 - id: one-part-as-string
   rule: roles.counted
+  level: should
   says: A single text part counts as its string does.
   each: *roles
   requests:
@@ -43,12 +47,14 @@
 
 - id: last-assistant
   rule: roles.counted
+  says: A last message from the assistant counts.
   pattern: counts-once
   may_refuse: true
   let: {body: {messages: [{$use: question}, {role: assistant, content: {$use: passage}}]}}
 
 - id: same-role-twice
   rule: roles.counted
+  says: Of two messages in a row from one role, each counts.
   pattern: counts-once
   may_refuse: true
   each:
@@ -60,6 +66,7 @@
 - id: later-system
   rule: roles.counted
   level: should
+  says: A system message counts though it is not the first message.
   endpoint: tokenize
   pattern: counts-once
   may_refuse: true
@@ -70,6 +77,7 @@
 
 - id: first-of-two-systems
   rule: roles.counted
+  says: A system message counts though another follows it.
   endpoint: tokenize
   pattern: counts-once
   may_refuse: true
@@ -89,14 +97,20 @@
 - id: json-spelling
   rule: roles.counted
   says: A message counts the same whether the JSON spells it in UTF-8 or in escapes.
-  pattern: same
   let:
     plain: {messages: [{role: user, content: "Déjà vu: 潮汐表, прилив, 🌊🚢"}]}
     variant: {$use: plain, $http: {escaped: true}}
+  requests:
+    in-utf-8: {$use: plain}
+    in-escapes: {$use: variant}
+  expect:
+    - equal: [in-utf-8, in-escapes]
 
 - id: developer
   rule: roles.developer
+  says: A developer message counts as a system message with the same text does.
   endpoint: tokenize
+  tags: [provider]
   each:
     first: {body: {messages: [{role: {$use: role}, content: {$words: 60}}, {$use: question}]}}
     parts: {body: {messages: [{role: {$use: role}, content: [{type: text, text: {$words: 60}}, {$use: lead-part}]}, {$use: question}]}}
@@ -108,7 +122,9 @@
 
 - id: later-developer
   rule: roles.developer
+  says: A developer message that is not the first message counts as a system message in its place does.
   endpoint: tokenize
+  tags: [provider]
   may_refuse: true
   each:
     after-system: {body: {messages: [{role: system, content: Be brief.}, {role: {$use: role}, content: {$words: 60}}, {$use: question}]}}
@@ -119,6 +135,7 @@
 
 - id: empty
   rule: roles.empty
+  says: A message with empty content adds nothing, wherever it stands.
   tags: [provider]
   each:
     string: {empty: {content: ""}}
@@ -137,7 +154,9 @@
 
 - id: no-content
   rule: roles.empty
+  says: A message whose content is null or absent adds nothing, wherever it stands.
   endpoint: tokenize
+  tags: [provider]
   each:
     "null": {empty: {content: null}}
     absent: {empty: {}}
@@ -147,12 +166,18 @@
 
 - id: empty-on-tokenize
   rule: roles.empty
+  says: An empty developer message adds nothing, nor does an empty reply with an empty list of calls.
   endpoint: tokenize
-  pattern: same
+  tags: [provider]
   each:
     developer: {variant: {messages: [{role: developer, content: ""}, {$use: question}]}}
     no-calls: {variant: {messages: [{$use: question}, {role: assistant, content: "", tool_calls: []}]}}
   let: {plain: {$use: chat}}
+  requests:
+    without-the-empty-message: {$use: plain}
+    with-the-empty-message: {$use: variant}
+  expect:
+    - equal: [without-the-empty-message, with-the-empty-message]
 
 - id: image-alone-is-not-empty
   rule: roles.empty
@@ -164,6 +189,7 @@
 
 - id: call-alone-is-not-empty
   rule: roles.empty
+  says: A call counts though its message has no content.
   pattern: counts
   each:
     string: {empty: {content: ""}}

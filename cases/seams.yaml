@@ -9,15 +9,15 @@
   pattern: in-proportion
   let: &lines
     body: {$use: bare-text}
-    unit: "pier \n  \nquay\n\n\ntide.\n\nferry\r\n\r\nmole\n    \nbuoy;\n\t\nsea \n \n"
-    repeats: 2402
-    further: 2400
+    unit: {$use: spaced-lines}
+    repeats: 1533
+    further: 1531
 
 - id: line-ends
   rule: count.whole
   says: Each repeat of some lines with blank lines between them adds the same. A turn cut at a line end counts otherwise.
   pattern: in-proportion
-  let: {<<: *lines, body: {$use: user-turn}, repeats: 1202, further: 1200}
+  let: {<<: *lines, body: {$use: user-turn}, repeats: 767, further: 765}
 
 - id: repeats
   rule: count.whole
@@ -73,3 +73,19 @@
     unit: {$join: [{$repeat: {text: прилив港口的潮汐表🌊🚢𠜎, times: 7}}, "\n"]}
     repeats: 952
     further: 950
+
+# An equality, so that it also holds a server whose counts may be estimates.
+- id: shifted-line-ends
+  rule: count.whole
+  says: Moving lines with blank lines between them changes nothing. A text cut at a line end counts otherwise.
+  endpoint: count_tokens
+  models: one
+  let:
+    spaced: {$repeat: {text: {$use: spaced-lines}, times: 485}}
+    plain: {$repeat: {text: "the morning ferry carried letters across the water\n", times: 980}}
+  requests:
+    at-the-start: {$use: user-turn, with: {passage: {$join: ["Log\n", {$use: spaced}, {$use: plain}, {$use: plain}, end.]}}}
+    in-the-middle: {$use: user-turn, with: {passage: {$join: ["Log\n", {$use: plain}, {$use: spaced}, {$use: plain}, end.]}}}
+    at-the-end: {$use: user-turn, with: {passage: {$join: ["Log\n", {$use: plain}, {$use: plain}, {$use: spaced}, end.]}}}
+  expect:
+    - equal: [at-the-start, in-the-middle, at-the-end]

@@ -38,6 +38,7 @@
 
 - id: outer-character-counts
   rule: text.as-sent
+  says: White space or a byte order mark at either end of a text is not trimmed.
   endpoint: tokenize
   each:
     space: {text: "a "}
@@ -51,6 +52,7 @@
 
 - id: only-whitespace
   rule: text.as-sent
+  says: A text of nothing but white space counts.
   endpoint: tokenize
   requests:
     space: {text: " "}
@@ -63,10 +65,14 @@
   rule: text.as-sent
   says: A text counts the same whether the JSON spells it in UTF-8 or in escapes.
   endpoint: tokenize
-  pattern: same
   let:
     plain: {text: "Déjà vu: 潮汐表, прилив, 🌊🚢"}
     variant: {$use: plain, $http: {escaped: true}}
+  requests:
+    in-utf-8: {$use: plain}
+    in-escapes: {$use: variant}
+  expect:
+    - equal: [in-utf-8, in-escapes]
 
 - id: kind
   rule: text.any
@@ -116,6 +122,7 @@
 
 - id: long-run-on-one-model
   rule: text.any
+  says: A run of a million is counted, and the next request too.
   endpoint: tokenize
   models: one
   tags: [large]
@@ -130,6 +137,7 @@
 
 - id: run-of-letters
   rule: text.any
+  says: A word of 120,000 letters is counted.
   endpoint: tokenize
   requests:
     run: {text: {$repeat: {text: a, times: 120000}}}
@@ -138,6 +146,7 @@
 
 - id: empty
   rule: text.empty
+  says: The empty text counts 0.
   endpoint: tokenize
   requests:
     empty: {text: ""}
@@ -146,8 +155,9 @@
 
 - id: wins-over-messages
   rule: text.precedence
+  says: With both `text` and `messages`, only the text counts.
   endpoint: tokenize
-  pattern: same
+  tags: [provider]
   each:
     shorter: {text: Hello, messages: [{role: user, content: {$words: 60}}]}
     longer: {text: {$words: 300}, messages: [{$use: question}]}
@@ -158,19 +168,31 @@
   let:
     plain: {text: {$use: text}}
     variant: {text: {$use: text}, messages: {$use: messages}}
+  requests:
+    text-alone: {$use: plain}
+    text-and-messages: {$use: variant}
+  expect:
+    - equal: [text-alone, text-and-messages]
 
 - id: wins-when-last
   rule: text.precedence
+  says: Only the text counts, also when `messages` comes first in the body.
   endpoint: tokenize
-  pattern: same
+  tags: [provider]
   let:
     plain: {text: Hello}
     variant: {messages: [{$use: question}], text: Hello}
+  requests:
+    text-alone: {$use: plain}
+    text-and-messages: {$use: variant}
+  expect:
+    - equal: [text-alone, text-and-messages]
 
 - id: tools-add-nothing
   rule: text.no-tools
+  says: Tools add nothing to a text.
   endpoint: tokenize
-  pattern: same
+  tags: [provider]
   each:
     one: {plain: {text: Hello}, tools: [{$use: tool}]}
     several: {plain: {text: Hello}, tools: [{$use: tool}, {$use: other-tool}]}
@@ -179,3 +201,8 @@
     with-messages: {plain: {text: Hello, messages: [{$use: question}]}, tools: [{$use: tool}]}
   let:
     variant: {$use: plain, tools: {$use: tools}}
+  requests:
+    without-tools: {$use: plain}
+    with-tools: {$use: variant}
+  expect:
+    - equal: [without-tools, with-tools]

@@ -1,5 +1,6 @@
 - id: description
   rule: tools.definitions
+  says: A tool's description counts, and only once.
   pattern: counts-once
   each:
     only-tool: {body: {tools: [{$use: described}], messages: [{$use: question}]}}
@@ -17,6 +18,7 @@
 
 - id: end-of-a-long-description
   rule: tools.definitions
+  says: A long description counts to its end.
   models: one
   pattern: counts
   let:
@@ -25,6 +27,7 @@
 
 - id: name
   rule: tools.definitions
+  says: A tool's name counts.
   let:
     body:
       tools: [{type: function, function: {name: {$use: name}, description: Gives the tides, parameters: {$use: schema}}}]
@@ -36,6 +39,7 @@
 
 - id: without-description
   rule: tools.definitions
+  says: A tool's schema counts though the tool has no description.
   may_refuse: true
   pattern: counts
   let:
@@ -56,7 +60,6 @@
     anyOf: {property: {anyOf: [{type: string}, {$use: bulk}]}}
     nullable: {property: {type: [string, "null"], description: {$use: passage}}}
     defs: {parameters: {type: object, properties: {it: {$ref: "#/$defs/It"}}, $defs: {It: {$use: bulk}}}}
-    property-name: {parameters: {type: object, properties: {$keyed: {key: {$use: passage}, value: {type: string}}}}}
   let: &schema-under-test
     bulk: {type: object, properties: {note: {type: string, description: {$use: passage}}}}
     wrap: {type: object, properties: {inner: {$use: inner}}}
@@ -65,9 +68,20 @@
       tools: [{type: function, function: {name: pick, description: Picks one, parameters: {$use: parameters}}}]
       messages: [{$use: question}]
 
+# Anthropic's own API allows no such name.
+- id: schema
+  rule: tools.definitions
+  says: The bulk of a schema counts under any keyword.
+  tags: [provider]
+  pattern: counts
+  each:
+    property-name: {parameters: {type: object, properties: {$keyed: {key: {$use: passage}, value: {type: string}}}}}
+  let: *schema-under-test
+
 # Other providers' prompts leave these keywords out by design.
 - id: schema-details
   rule: tools.definitions
+  says: The text under this keyword of a tool's schema counts.
   tags: [provider]
   pattern: counts
   each:
@@ -78,6 +92,7 @@
 
 - id: schema-beyond-typescript
   rule: tools.definitions
+  says: The text under this keyword of a tool's schema counts.
   tags: [provider]
   pattern: counts
   void_for: {Kimi-K2.6-W4A16-AUTOROUND-REAP: its TypeScript tool list has no place for this keyword}
@@ -93,13 +108,18 @@
   rule: tools.definitions
   level: should
   says: An empty list of tools adds nothing.
-  pattern: same
   let:
     plain: {$use: chat}
     variant: {$use: chat, tools: []}
+  requests:
+    no-tools-field: {$use: plain}
+    empty-list-of-tools: {$use: variant}
+  expect:
+    - equal: [no-tools-field, empty-list-of-tools]
 
 - id: arguments
   rule: tools.history
+  says: A call's arguments count, and only once.
   pattern: counts-once
   each:
     string: {arguments: {harbour: {$use: passage}}}
@@ -115,6 +135,7 @@
 
 - id: round
   rule: tools.history
+  says: Each part of a tool round counts, and only once.
   pattern: counts-once
   each:
     result: {body: {tools: [{$use: tool}], messages: [{$use: question}, {$use: calling}, {$use: long-result}]}}
@@ -143,6 +164,7 @@
 
 - id: parallel
   rule: tools.history
+  says: With two calls in one turn, each call and each result counts.
   pattern: counts-once
   may_refuse: true
   each:
@@ -154,6 +176,7 @@
 
 - id: result-parts
   rule: tools.history
+  says: Each text part of a result counts.
   pattern: counts-once
   each:
     first: {parts: [{$use: part}, {$use: lead-part}]}
@@ -162,6 +185,7 @@
 
 - id: result-among-blocks
   rule: tools.history
+  says: A failed result counts, and so do a result and text in one turn.
   endpoint: count_tokens
   pattern: counts-once
   may_refuse: true
@@ -173,6 +197,7 @@
 
 - id: call-name
   rule: tools.history
+  says: The name in a call counts.
   let:
     body:
       tools: [{$use: tool}]

@@ -29,12 +29,14 @@
 
 - id: end-of-a-long-turn
   rule: count.whole
+  says: A long turn counts to its end.
   models: one
   pattern: counts
   let: {body: {messages: [{role: user, content: {$join: [{$words: 60000}, {$use: passage}]}}]}}
 
 - id: long-in-tools
   rule: count.whole
+  says: Each repeat of a sentence adds the same, in a description or an argument of any length.
   models: one
   each:
     description:
@@ -54,6 +56,7 @@
 
 - id: megabytes-of-text
   rule: count.whole
+  says: Each repeat of a sentence adds the same, up to megabytes.
   endpoint: tokenize
   models: one
   tags: [large]
@@ -79,6 +82,7 @@
 
 - id: text-past-a-million-tokens
   rule: count.whole
+  says: The count of a text does not stop at the context window. Letters and digits by turns are a token each.
   endpoint: tokenize
   tags: [large]
   requests:

@@ -46,6 +46,9 @@ round-of-blocks:
 # The only special spellings that a request with a determined count may hold.
 special-spellings: "a<|endoftext|>b<|im_end|>c</s>d[EOS]e<|end_message|>f<|end_of_msg|>g[e~[h〈|EOS|〉i<｜end▁of▁sentence｜>j<|eot_id|>k"
 
+# Each line ends in white space that tokenizers keep together, across the line end.
+spaced-lines: "tide \n  \nlantern\n\nsea harbour.\n\nbuoy sea buoy\r\n\r\nsea lantern\n    \nferry pier quay;\n\n\nferry \n \n"
+
 encoding: png
 padding: 0
 small-image: {$image: {size: [28, 28]}}

@@ -296,8 +296,6 @@ COUNTING_OTHERWISE = [
     Correct("empty-results-dropped", bodies(empty_results_dropped)),
     Correct("unreadable-image-as-linked", conversations(unreadable_as_linked)),
     Correct("contradicted-media-type-refused", each_block("image", media_type_enforced, CT)),
-    Correct("documents-add-nothing", each_block("document", lambda block: block.update(type="skipped"), CT)),
-    Correct("documents-add-a-notice", each_block("document", lambda b: b.update(type="text", text="[file]"), CT)),
     *(Correct(f"template-{path.stem}", sources=with_template(path.stem)) for path in sorted(TEMPLATES.glob("*.jinja"))),
 ]
 ON_THE_WIRE = [
