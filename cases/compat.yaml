@@ -74,13 +74,11 @@
   endpoint: count_tokens
   models: one
   may_refuse: [with-max_tokens]
-  let:
-    results: [{$use: tool-result}]
-    turn: [{$use: thinking-block}, {$use: part}, {$use: tool-use}]
+  let: {turn: [{$use: thinking-block}, {$use: part}]}
   requests:
     with-max_tokens: {$use: chat, max_tokens: 1}
-    short: {$use: round-of-blocks, with: {passage: {$words: 20}}}
-    long: {$use: round-of-blocks, with: {passage: {$words: 220}}}
+    short: {$use: reply-of-blocks, with: {passage: {$words: 20}}}
+    long: {$use: reply-of-blocks, with: {passage: {$words: 220}}}
   expect:
     - accepted: [with-max_tokens]
     - adds: {from: short, to: long, at_least: 100}

@@ -8,7 +8,7 @@
   pattern: counts
   each:
     user-text: {body: {messages: [{role: user, content: [{$use: part, cache_control: {type: ephemeral, ttl: 1h}}]}]}}
-    assistant-text: {turn: [{$use: part, cache_control: {type: ephemeral, ttl: 5m}}, {$use: tool-use}]}
+    assistant-text: {turn: [{$use: part, cache_control: {type: ephemeral, ttl: 5m}}], body: {$use: reply-of-blocks}}
     result-of-blocks: {results: [{$use: tool-result, content: [{$use: lead-part}, {$use: part}], cache_control: {type: ephemeral}}]}
     whole-request: {body: {$use: user-turn, cache_control: {type: ephemeral}}}
   let: &blocks
@@ -52,6 +52,7 @@
     failed-result: {results: [{$use: long-result, status: failed, is_error: true}]}
     toolset: {turn: [{$use: tool-use, toolset_name: harbour}], results: [{$use: long-result, toolset_name: harbour}]}
     citations:
+      body: {$use: reply-of-blocks}
       turn:
         - $use: part
           citations:
@@ -59,7 +60,6 @@
             - {type: content_block_location, cited_text: noon, document_index: 0, document_title: null, start_block_index: 0, end_block_index: 1}
             - {type: web_search_result_location, cited_text: noon, encrypted_index: c2VjcmV0, title: Tides, url: "https://pages.invalid/"}
             - {type: search_result_location, cited_text: noon, search_result_index: 0, source: tides, title: null, start_block_index: 0, end_block_index: 1}
-        - {$use: tool-use}
   let:
     <<: *blocks
     long-result: {$use: tool-result, content: {$use: passage}}

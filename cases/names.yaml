@@ -173,7 +173,6 @@
   may_refuse: true
   each:
     tool: {body: {messages: [{$use: user}], tools: [{type: function, function: {name: {$use: label}, description: Picks one, parameters: {$use: schema}}}]}}
-    call: {body: {$use: round, messages: [{$use: user}, {$use: calling, tool_calls: [{$use: call, function: {name: {$use: label}, arguments: "{}"}}]}, {$use: result}]}}
     property:
       piece: .wEbFeTcH-_-a.-.b__Get-.-it
       body: {$use: chat-with-parameters, messages: [{$use: user}]}

@@ -59,8 +59,8 @@
   tags: [provider]
   pattern: counts
   each:
-    text-after-redacted-thinking: {turn: [{$use: redacted}, {$use: part}, {$use: tool-use}]}
-    text-before-redacted-thinking: {turn: [{$use: part}, {$use: redacted}, {$use: tool-use}]}
+    text-after-redacted-thinking: {turn: [{$use: redacted}, {$use: part}], body: {$use: reply-of-blocks}}
+    text-before-redacted-thinking: {turn: [{$use: part}, {$use: redacted}], body: {$use: reply-of-blocks}}
     call-after-redacted-thinking: {turn: [{$use: thinking-block}, {$use: redacted}, {$use: long-use}]}
     text-before-reference: {results: [{$use: tool-result, content: [{$use: part}, {$use: reference}]}]}
     text-after-reference: {results: [{$use: tool-result, content: [{$use: reference}, {$use: part}]}]}
@@ -76,14 +76,15 @@
   tags: [provider]
   pattern: counts
   each:
-    text-before: {turn: [{$use: part}, {$use: thinking-block}, {$use: tool-use}]}
-    text-between: {turn: [{$use: thinking-block}, {$use: part}, {$use: thinking-block}, {$use: lead-part}, {$use: tool-use}]}
-    call-before: {turn: [{$use: long-use}, {$use: thinking-block}]}
-    text-after-omitted-thinking: {turn: [{$use: thinking-block, thinking: ""}, {$use: part}, {$use: tool-use}]}
+    text-before: {turn: [{$use: part}, {$use: thinking-block}]}
+    text-between: {turn: [{$use: thinking-block}, {$use: part}, {$use: thinking-block}, {$use: lead-part}]}
+    call-before: {turn: [{$use: long-use}, {$use: thinking-block}], chat: {$use: round-of-blocks}}
+    text-after-omitted-thinking: {turn: [{$use: thinking-block, thinking: ""}, {$use: part}]}
   let:
     <<: *blocks
     # What joins thinking blocks is open. With `tool_choice` the request is left out of the exact comparison.
-    body: {$use: round-of-blocks, tool_choice: {type: auto}}
+    chat: {$use: reply-of-blocks}
+    body: {$use: chat, tools: [{$use: anthropic-tool}], tool_choice: {type: auto}}
 
 - id: several-calls
   rule: blocks.counted
@@ -129,14 +130,14 @@
     upload: {body: {messages: [{role: user, content: [{type: container_upload, file_id: file_01}, {$use: part}]}]}}
     document-by-url: {body: {messages: [{role: user, content: [{type: document, source: {type: url, url: "https://pages.invalid/a.pdf"}}, {$use: part}]}]}}
     document-by-id: {body: {messages: [{role: user, content: [{type: document, source: {type: file, file_id: file_01}}, {$use: part}]}]}}
-    browser-state: {turn: [{$use: tool-use}], results: [{$use: tool-result, content: [{type: browser_state, tabs: []}, {$use: part}]}]}
+    browser-state: {body: {$use: round-of-blocks}, turn: [{$use: tool-use}], results: [{$use: tool-result, content: [{type: browser_state, tabs: []}, {$use: part}]}]}
   let:
     <<: *blocks
     turn:
       - {type: server_tool_use, id: srvtoolu_01, name: {$use: ran}, input: {query: tides}}
       - {$use: output, tool_use_id: srvtoolu_01}
       - {$use: part}
-      - {$use: tool-use}
+    body: {$use: reply-of-blocks, tools: [{$use: anthropic-tool}]}
 
 - id: unlisted-part
   rule: roles.counted

@@ -42,6 +42,7 @@ search-result: {type: search_result, source: "https://pages.invalid/tides", titl
 round-of-blocks:
   tools: [{$use: anthropic-tool}]
   messages: [{$use: question}, {role: assistant, content: {$use: turn}}, {role: user, content: {$use: results}}]
+reply-of-blocks: {messages: [{$use: question}, {role: assistant, content: {$use: turn}}, {$use: follow-up}]}
 
 # The only special spellings that a request with a determined count may hold.
 special-spellings: "a<|endoftext|>b<|im_end|>c</s>d[EOS]e<|end_message|>f<|end_of_msg|>g[e~[h〈|EOS|〉i<｜end▁of▁sentence｜>j<|eot_id|>k"
