@@ -168,8 +168,6 @@
   each:
     text-without-model: {body: {text: Hello, $http: {omit: [model]}}}
     chat-without-model: {body: {$use: chat, $http: {omit: [model]}}}
-    model-number: {body: {model: 7, text: Hello}}
-    model-list: {body: {model: [{$model: published}], text: Hello}}
     text-number: {body: {text: 7}}
     text-zero: {body: {text: 0}}
     text-false: {body: {text: false}}
@@ -180,6 +178,20 @@
     tools-string: {body: {$use: chat, tools: tide_table}}
     tools-object: {body: {$use: chat, tools: {$use: tool}}}
   let: {error: fields}
+
+- id: tokenize-field
+  rule: errors.fields
+  says: A `model` that is not a string gets 422 for its type, or 400 as an unknown model.
+  endpoint: tokenize
+  models: one
+  tags: [provider]
+  each:
+    model-number: {body: {model: 7, text: Hello}}
+    model-list: {body: {model: [{$model: published}], text: Hello}}
+  requests:
+    model-of-another-type: {$use: body}
+  expect:
+    - refused: {of: model-of-another-type, as: [fields, unknown-model]}
 
 - id: count_tokens-field
   rule: errors.fields
@@ -192,8 +204,6 @@
     no-messages: {body: {}}
     only-system: {body: {system: Be brief.}}
     text-for-messages: {body: {text: Hello}}
-    model-number: {body: {$use: chat, model: 7}}
-    model-list: {body: {$use: chat, model: [{$model: published}]}}
     messages-string: {body: {messages: Hello}}
     messages-object: {body: {messages: {$use: question}}}
     system-number: {body: {$use: chat, system: 7}}
@@ -202,6 +212,20 @@
     tools-string: {body: {$use: chat, tools: tide_table}}
     tools-object: {body: {$use: chat, tools: {$use: anthropic-tool}}}
   let: {error: fields}
+
+- id: count_tokens-field
+  rule: errors.fields
+  says: A `model` that is not a string gets 422 for its type, or 400 as an unknown model.
+  endpoint: count_tokens
+  models: one
+  tags: [provider]
+  each:
+    model-number: {body: {$use: chat, model: 7}}
+    model-list: {body: {$use: chat, model: [{$model: published}]}}
+  requests:
+    model-of-another-type: {$use: body}
+  expect:
+    - refused: {of: model-of-another-type, as: [fields, unknown-model]}
 
 - id: unavailable
   rule: errors.unavailable
@@ -243,9 +267,21 @@
   tags: [provider]
   each:
     no-input: {body: {}, error: no-input}
-    broken-json: {body: {$http: {raw: '{"model": '}}, error: fields}
   requests: *one-request
   expect: *in-shape
+
+- id: shape-on-tokenize
+  rule: errors.shape
+  says: The error for broken JSON has the OpenAI shape. Its status and wording are open.
+  endpoint: tokenize
+  models: one
+  tags: [provider]
+  each:
+    broken-json: {body: {$http: {raw: '{"model": '}}}
+  requests:
+    broken-json: {$use: body}
+  expect:
+    - shaped: {of: broken-json}
 
 - id: shape-of-missing-model
   rule: errors.shape

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ..changes import blocks, bodies, each_block, each_message, parts
+from ..changes import blocks, bodies, each_block, each_message, parts, unchecked_bodies
 from ..kit import CHATML, CT, TAGGED, TK
 from .fault import Fault, under
 
@@ -57,6 +57,11 @@ def result_parts_joined_by_newline(message):
         message["content"] = "\n".join(part["text"] for part in message["content"])
 
 
+def batch_counted_as_one(body):
+    if all(isinstance(chat, list) for chat in body["messages"]):
+        body["messages"] = [message for chat in body["messages"] for message in chat]
+
+
 SHOWS_REASONING = (TAGGED, CHATML)
 FAULTS = [
     *under(
@@ -87,6 +92,7 @@ FAULTS = [
         Fault("search-result-in-a-result-lost", dropped_from_results("search_result")),
         Fault("text-after-redacted-thinking-lost", text_lost_after("redacted_thinking")),
     ),
+    *under("limits.single", Fault("batch-of-chats-counted-as-one", unchecked_bodies(batch_counted_as_one))),
     *under(
         "parity.endpoints",
         Fault(
