@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 from tokenizers import Tokenizer
 
-from tokenproof_reference import LoadError
-from tokenproof_reference.loading import read_config, read_definition, read_templates
+from tokenproof_reference import LoadError, read_config, read_definition, read_templates
 
 from ..schemas import Json
-from .own_corpus import digest
+from .digest import digest
 
 READER = "read as"
 TEMPLATE = "chat template"

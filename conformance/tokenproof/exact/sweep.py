@@ -1,5 +1,7 @@
 """Probes made from a vocabulary: for all of its tokens, or for those in which two vocabularies differ."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 import zlib
@@ -7,12 +9,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from itertools import product
+from typing import TYPE_CHECKING
 
 from ..spec.corpus import Probe
-from .baseline import SWEEP, SWEEP_REQUESTS
-from .model_files import Merge, ModelFiles
-from .own_corpus import digest
+from .digest import digest
 
+if TYPE_CHECKING:  # a baseline needs the names below, and no tokenizer
+    from .model_files import Merge, ModelFiles
+
+SWEEP = "vocabulary"
+SWEEP_REQUESTS = 64
 MAX_DERIVED_TOKENS = 300
 MAX_MOVED_MERGES = 8
 DERIVED = "derived"
