@@ -8,83 +8,48 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from tokenproof_reference.conversation import Conversation, Prompt, Segment, texts_of
-from tokenproof_reference.layouts.sandbox import to_json
-from tokenproof_reference.model import Model
+from tokenproof_reference import Conversation, Model, Prompt, Segment, texts_of, to_json
 
-from ..model.exchange import Exchange, Request
-from ..schemas import Json
-from .flow import Flow, calls_sent_without_text, functions_called, parsed
+from ..model.exchange import Json, Request
+from .flow import Flow, calls_sent_without_text, functions_called
+from .readings import Kind
 
 
 @dataclass(frozen=True)
-class Cause:
+class Mistake:
     says: str
     flow: Flow
     also_breaks: str = ""
+    advice: str = ""
 
 
-def causes(
-    flow: Flow, wrong: list[Exchange], others: list[Model], unnormalised: Callable[[], Model]
-) -> Iterator[Cause]:
-    """The likelier first. `wrong` holds the mismatches, smallest first."""
-    bare_text = isinstance(parsed(wrong[0].request), str)
-    if not bare_text:
-        model = replace(flow.model, options=flow.model.options | {"add_generation_prompt": False})
-        yield Cause("the opening of the reply is left out", replace(flow, model=model))
-    yield from _arithmetic(flow, wrong, bare_text)
-    for other in others:
-        tokenizer, template = replace(flow.model, vocabulary=other.vocabulary), replace(flow.model, layout=other.layout)
-        yield Cause(
-            f"these counts are those of {other.id}'s tokenizer", replace(flow, model=tokenizer), "count.own-tokenizer"
-        )
-        if not bare_text and other.layout:
-            yield Cause(f"chats are laid out by {other.id}'s template", replace(flow, model=template))
-            yield Cause(
-                f"these counts are those of {other.id}'s tokenizer and template",
-                replace(flow, model=other),
-                "count.own-tokenizer",
-            )
-    as_sent = "text.as-sent" if bare_text else ""
+def mistakes(flow: Flow, kind: Kind) -> Iterator[Mistake]:
+    """The likelier first. Several may say the same."""
+    as_sent = "text.as-sent" if kind == "texts" else ""
     for says, edit in _TEXT_EDITS.items():
-        yield Cause(says, replace(flow, edit_input=partial(_edit_texts, edit)), as_sent)
-    if bare_text:
-        yield Cause("a text is laid out as a chat", replace(flow, edit_input=_as_user_turn), as_sent)
-    else:
-        yield Cause(
-            "the prompt is encoded as one string, not segment by segment", replace(flow, edit_prompt=_as_one_string)
-        )
-        for says, (rule, change) in _CONVERSATION_EDITS.items():
-            yield Cause(says, replace(flow, edit_input=partial(_edit_conversation, change)), rule)
-        for says, style in _JSON_STYLES.items():
-            for place, values in _JSON_PLACES.items():
-                yield Cause(says.format(place), replace(flow, edit_prompt=partial(_restyle, style, values)))
-    yield Cause("the tokenizer's normaliser is skipped", replace(flow, model=unnormalised()), "count.own-tokenizer")
-
-
-def _arithmetic(flow: Flow, wrong: list[Exchange], bare_text: bool) -> Iterator[Cause]:
-    kind = "text" if bare_text else "chat"
-    for offset in dict.fromkeys(((wrong[0].count or 0) - (flow.count(wrong[0].request) or 0), 1)):
-        why = f"a constant is {'added' if offset > 0 else 'taken off'}"
-        if bare_text and offset in (1, 2):
-            why = "a begin token or an end token is added" if offset == 1 else "a begin and an end token are added"
-        elif offset == 1:
-            why = "the begin token is added twice (or another special token is added around the prompt)"
-        says = f"every {kind} is {abs(offset):,} {'over' if offset > 0 else 'under'}: {why}"
-        # Many servers answer the empty text before they count.
-        for empty in (offset, 0):
-            shifted = replace(
-                flow, edit_count=partial(lambda by, zero, count: count + by if count else zero, offset, empty)
-            )
-            yield Cause(says, shifted, "text.as-sent" * bare_text)
-    if len(wrong) == 1 and (wrong[0].count or 0) < 256:  # one small count would fit any cap or padding
+        yield Mistake(says, replace(flow, edit_input=partial(_edit_texts, edit)), as_sent)
+    if kind == "texts":
+        yield Mistake("a text is laid out as a chat", replace(flow, edit_input=_as_user_turn), as_sent)
         return
-    cap = max(exchange.count or 0 for exchange in wrong)
-    yield Cause(
-        f"capped at {cap:,}: the input is truncated", replace(flow, edit_count=partial(min, cap)), "count.whole"
-    )
-    floor = min(exchange.count or 0 for exchange in wrong)
-    yield Cause(f"padded to {floor:,}: the tokenizer's padding is on", replace(flow, edit_count=partial(max, floor)))
+    unopened = replace(flow.model, options=flow.model.options | {"add_generation_prompt": False})
+    yield Mistake("the opening of the reply is left out", replace(flow, model=unopened))
+    as_one_string = replace(flow, edit_prompt=_as_one_string)
+    yield Mistake("the prompt is encoded as one string, not segment by segment", as_one_string)
+    for says, (rule, change) in _CONVERSATION_EDITS.items():
+        yield Mistake(says, replace(flow, edit_input=partial(_edit_conversation, change)), rule)
+    for says, style in _JSON_STYLES.items():
+        for values in _JSON_PLACES:
+            yield Mistake(says, replace(flow, edit_prompt=partial(_restyle, style, values)))
+
+
+def other_models(flow: Flow, kind: Kind, others: list[Model]) -> Iterator[Mistake]:
+    for other in others:
+        if kind == "texts":
+            mixed = replace(flow, model=replace(flow.model, vocabulary=other.vocabulary))
+            yield Mistake(f"the counts are those of {other.id}'s tokenizer", mixed, "count.own-tokenizer")
+        elif other.layout:
+            mixed = replace(flow, model=replace(flow.model, layout=other.layout))
+            yield Mistake(f"chats are laid out by {other.id}'s template", mixed)
 
 
 _TEXT_EDITS: dict[str, Callable[[str], str]] = {
@@ -94,6 +59,7 @@ _TEXT_EDITS: dict[str, Callable[[str], str]] = {
     "runs of whitespace are collapsed": partial(re.compile(r"\s+").sub, " "),
     "CRLF is turned into LF": lambda text: text.replace("\r\n", "\n"),
     "a space is put before a text": lambda text: text and f" {text}",
+    "a byte-order mark before a text is removed": lambda text: text.removeprefix("\ufeff"),
     "text is put in lower case": str.lower,
     **{
         f"text is normalised to {form}": partial(unicodedata.normalize, form) for form in ("NFC", "NFKC", "NFD", "NFKD")
@@ -139,6 +105,17 @@ def _arguments_as(encode: Callable[[Any], Any]) -> Change:
     return lambda chat, _: [call.update(arguments=encode(call["arguments"])) for call in functions_called(chat)]
 
 
+def _call_ids(rewrite: Callable[[str], str]) -> Change:
+    def change(chat: Conversation, _: Request) -> None:
+        for message in chat.messages:
+            for call in message.get("tool_calls", ()):
+                call["id"] = rewrite(call["id"])
+            if "tool_call_id" in message:
+                message["tool_call_id"] = rewrite(message["tool_call_id"])
+
+    return change
+
+
 def _parts_as(spell: Callable[[Any], str]) -> Change:
     return lambda chat, _: [
         m.update(content=spell(m["content"])) for m in chat.messages if isinstance(m["content"], list)
@@ -165,6 +142,7 @@ _CONVERSATION_EDITS: dict[str, tuple[str, Change]] = {
         "tools.history",
         _arguments_as(partial(to_json, separators=(",", ":"))),
     ),
+    "punctuation in call ids is replaced by _": ("tools.history", _call_ids(partial(re.compile(r"[^\w-]").sub, "_"))),
     "null content is printed as a word, None": ("", _null_as("None")),
     "null content is printed as a word, null": ("", _null_as("null")),
     "a list of parts is printed as Python spells it": ("roles.counted", _parts_as(repr)),
@@ -191,19 +169,19 @@ def _styled(**changes: Any) -> Callable[..., str]:
 
 
 _JSON_STYLES: dict[str, Callable[..., str]] = {
-    "non-ASCII in {} is escaped": json.dumps,
-    "HTML characters in {} are escaped": _escaping("<>&"),
-    "HTML characters and apostrophes in {} are escaped": _escaping("<>&'"),
-    "non-ASCII and HTML characters in {} are escaped, as by Jinja's own tojson": _escaping("<>&'", json.dumps),
-    "slashes in {} are escaped": _escaping("/"),
-    "the JSON of {} is packed, without spaces": _styled(separators=(",", ":")),
-    "the JSON of {} is indented": _styled(indent=2),
+    "non-ASCII in JSON is escaped": json.dumps,
+    "HTML characters in JSON are escaped": _escaping("<>&"),
+    "HTML characters and apostrophes in JSON are escaped": _escaping("<>&'"),
+    "non-ASCII and HTML characters in JSON are escaped, as by Jinja's own tojson": _escaping("<>&'", json.dumps),
+    "slashes in JSON are escaped": _escaping("/"),
+    "JSON is packed, without spaces": _styled(separators=(",", ":")),
+    "JSON is indented": _styled(indent=2),
 }
-_JSON_PLACES: dict[str, Callable[[Conversation], list[Any]]] = {
-    "tools and calls": lambda chat: [chat.tools, *functions_called(chat)],
-    "tools": lambda chat: [chat.tools],
-    "calls": lambda chat: list(functions_called(chat)),
-}
+_JSON_PLACES: list[Callable[[Conversation], list[Any]]] = [
+    lambda chat: [chat.tools, *functions_called(chat)],
+    lambda chat: [chat.tools],
+    lambda chat: list(functions_called(chat)),
+]
 _TEMPLATE_STYLES: list[Json] = [{}, {"separators": (",", ":")}, {"separators": (",", ":"), "sort_keys": True}]
 
 

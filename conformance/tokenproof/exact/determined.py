@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ..schemas import Json
+from ..model.exchange import Json
 
 _FIELDS = {
     "tokenize": {"model", "text", "messages", "tools"},

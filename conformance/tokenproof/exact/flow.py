@@ -8,18 +8,26 @@ from typing import Any
 
 import msgspec
 
-from tokenproof_reference import ApiError, LoadError
-from tokenproof_reference.conversation import Conversation, Prompt, Segment, texts_of
-from tokenproof_reference.images import image_tokens
-from tokenproof_reference.layouts.kimi_typescript import sorted_keys
-from tokenproof_reference.layouts.sandbox import to_json
-from tokenproof_reference.model import Model
-from tokenproof_reference.wire import chat, messages
+from tokenproof_reference import (
+    ApiError,
+    Conversation,
+    LoadError,
+    Model,
+    Prompt,
+    Segment,
+    Vocabulary,
+    image_tokens,
+    parse,
+    sorted_keys,
+    texts_of,
+    to_json,
+)
 
-from ..model.exchange import Request
-from ..schemas import Json
+from ..model.exchange import Json, Request
 from ..spec.api import shared
 from .determined import has_only_known_parts, is_orderly
+from .questions import Expected, Question
+from .readings import Choices, departures, points
 
 _MASK = "\ue000"
 
@@ -42,14 +50,19 @@ class Reading(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     last_assistant: str = ""
     skips: frozenset[str] = frozenset()
 
-    def extended(self, settings: Json) -> "Reading":
-        merged = {
-            name: getattr(self, name) | ({value} if name == "skips" else value)
-            if name in ("options", "join", "skips")
-            else value
-            for name, value in settings.items()
-        }
-        return msgspec.structs.replace(self, **merged)
+
+@lru_cache(4096)
+def _reading(*choices: tuple[str, str]) -> Reading:
+    settings: Json = {"options": {}, "join": {}, "skips": set()}
+    for point, reading in choices:
+        for name, value in points()[point].readings[reading].items():
+            if name == "skips":
+                settings[name].add(value)
+            elif name in ("options", "join"):
+                settings[name] |= value
+            else:
+                settings[name] = value
+    return msgspec.convert(settings, Reading)
 
 
 def _unchanged(value: Any, *_: Any) -> Any:
@@ -63,18 +76,31 @@ class Flow:
     edit_input: Callable[[Any, Request], Any] = _unchanged
     """Takes and gives a text or a Conversation."""
     edit_prompt: Callable[[Prompt, Any], Prompt] = _unchanged
-    edit_count: Callable[[int], int] = _unchanged
 
-    def count(self, request: Request) -> int | None:
+    def under(self, choices: Choices) -> "Flow":
+        return replace(self, reading=_reading(*departures(choices).items()))
+
+    def expect(self, question: Question) -> Expected | None:
         """None if the model's files refuse the request."""
         try:
-            counted, prompt = self.lay_out(request)
-            images = sum(map(image_tokens, counted.images)) if isinstance(counted, Conversation) else 0
+            whole = self._expect(question.request, question.wants_ids)
+            return Expected(whole.total - self._expect(question.frame).total) if question.frame else whole
         except (ApiError, LoadError):
             return None
-        vocabulary = replace(self.model.vocabulary, cut=None) if self.reading.uncut else self.model.vocabulary
-        ending = self.reading.uncounted_ending * isinstance(counted, Conversation)
-        return self.edit_count(vocabulary.count_prompt(prompt) - ending + images)
+
+    def _expect(self, request: Request, wants_ids: bool = False) -> Expected:
+        counted, prompt = self.lay_out(request)
+        images, ending = 0, 0
+        if isinstance(counted, Conversation):
+            images, ending = sum(map(image_tokens, counted.images)), self.reading.uncounted_ending
+        if images or not wants_ids:  # an image has no ids that all servers agree on
+            return Expected(self._vocabulary.count_prompt(prompt) - ending + images)
+        ids = self._vocabulary.ids(prompt)
+        return Expected(len(ids) - ending, ids[: len(ids) - ending])
+
+    @property
+    def _vocabulary(self) -> Vocabulary:
+        return replace(self.model.vocabulary, cut=None) if self.reading.uncut else self.model.vocabulary
 
     def lay_out(self, request: Request) -> tuple[str | Conversation, Prompt]:
         counted = self.edit_input(parsed(request), request)
@@ -85,24 +111,32 @@ class Flow:
         return counted, self.edit_prompt(prompt, counted)
 
     def determines(self, request: Request) -> bool:
-        if request.value is None or not has_only_known_parts(request.endpoint, request.value):
+        """Whether it has one right count, once a server's choices are known."""
+        try:
+            counted = parsed(request)
+        except ApiError:
             return False
-        if (self.reading.plain_text or self.reading.spellings) and self._holds_unprobed_spelling(request):
+        known = has_only_known_parts(request.endpoint, request.value or {})
+        return known and (isinstance(counted, str) or is_orderly(counted.messages))
+
+    def leaves_open(self, request: Request) -> bool:
+        """Whether correct servers that make these choices may still differ on it."""
+        reading = self.reading
+        if not (reading.plain_text or reading.spellings or reading.skips):
             return False
         if isinstance(counted := parsed(request), str):
+            return reading.plain_text and self._holds_unprobed_spelling(counted)
+        if "thinking" in reading.skips and any("reasoning_content" in message for message in counted.messages):
             return True
-        skips = self.reading.skips
-        return (
-            is_orderly(counted.messages)
-            and not ("thinking" in skips and any("reasoning_content" in message for message in counted.messages))
-            and not ("last-assistant" in skips and counted.messages[-1]["role"] == "assistant")
-        )
+        if "last-assistant" in reading.skips and counted.messages[-1]["role"] == "assistant":
+            return True
+        return bool(reading.spellings) and self._holds_unprobed_spelling(to_json([counted.messages, counted.tools]))
 
-    def _holds_unprobed_spelling(self, request: Request) -> bool:
+    def _holds_unprobed_spelling(self, text: str) -> bool:
         """Servers that count spellings as plain text differ on which added tokens that covers."""
-        probed, body = shared("snippets")["special-spellings"], request.body.decode()
+        probed = shared("snippets")["special-spellings"]
         added = self.model.vocabulary.tokenizer.added_tokens.values()
-        return any(token.content in body for token in added if token.content not in probed)
+        return any(token.content in text for token in added if token.content not in probed)
 
     def _prompt(self, conversation: Conversation, request: Request) -> Prompt:
         reading = self.reading
@@ -125,7 +159,11 @@ class Flow:
 
 
 def parsed(request: Request) -> Any:
-    return (chat if request.endpoint == "tokenize" else messages).parse(request.value).input
+    """A text or a Conversation. Raises ApiError."""
+    counted = parse("tokenize" if request.endpoint == "tokenize" else "count_tokens", request.value).input
+    if counted is None:
+        raise ApiError(400, "there is nothing to count")
+    return counted
 
 
 def functions_called(conversation: Conversation) -> Iterator[Json]:

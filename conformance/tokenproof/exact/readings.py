@@ -1,17 +1,19 @@
-"""Finds which reading of each open point a target takes."""
+"""The points that the API leaves open, and the readings that it allows for each."""
 
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from typing import Literal
 
 from ..errors import SetupError
-from ..model.exchange import Exchange
-from ..schemas import Json
+from ..model.exchange import Json
 from ..settings import Settings
 from ..spec.api import matches, shared
 from ..spec.corpus import Probe, expanded
 from ..text import printable
-from .flow import Flow
+
+Kind = Literal["texts", "chats"]
+Choices = dict[str, str]
+"""The reading that a target takes, by point. For a point that is left out, it is the reference's."""
 
 
 @dataclass(frozen=True)
@@ -19,22 +21,36 @@ class Point:
     name: str
     probe: Probe
     readings: dict[str, Json]
+    """What each changes in the reference's flow. The first is tried first."""
+    says: dict[str, str]
     models: str
+    moves: list[Kind]
+    by_format: bool
 
     @property
-    def usual(self) -> str:
+    def first(self) -> str:
         return next(iter(self.readings))
+
+    def skips(self, reading: str) -> bool:
+        return "skips" in self.readings[reading]
 
 
 @cache
 def points() -> dict[str, Point]:
-    def probe(name: str, body: Json) -> Probe:
-        return Probe(f"readings/{name}", body.get("text", body))
+    return {name: _point(name, fields) for name, fields in shared("readings").items()}
 
-    return {
-        name: Point(name, probe(name, expanded(point["probe"])), point["readings"], point.get("models", "*"))
-        for name, point in shared("readings").items()
-    }
+
+def _point(name: str, fields: Json) -> Point:
+    body, readings = expanded(fields["probe"]), fields["readings"]
+    return Point(
+        name,
+        Probe(f"readings/{name}", body.get("text", body)),
+        {reading: {key: own[key] for key in own if key != "says"} for reading, own in readings.items()},
+        {reading: own["says"] for reading, own in readings.items()},
+        fields.get("models", "*"),
+        fields.get("moves", ["chats"]),
+        fields.get("by_format", False),
+    )
 
 
 def open_points(settings: Settings, model: str) -> list[Point]:
@@ -42,13 +58,9 @@ def open_points(settings: Settings, model: str) -> list[Point]:
     stated = {"thinking": "default"} if stated_options(settings, model) else {}
     for glob, readings in settings.readings.items():
         for name, reading in readings.items():
-            if name not in points():
-                raise SetupError(f"readings: no point is called {printable(name)}; choose from {', '.join(points())}")
-            if reading not in points()[name].readings:
-                raise SetupError(
-                    f"readings: {name} takes {', '.join(points()[name].readings)}, not {printable(reading)}"
-                )
-        stated |= readings if matches(model, [glob]) else {}
+            _check_names(name, reading)
+        if matches(model, [glob]):
+            stated |= readings
     return [
         replace(point, readings={stated[name]: point.readings[stated[name]]}) if name in stated else point
         for name, point in points().items()
@@ -56,43 +68,18 @@ def open_points(settings: Settings, model: str) -> list[Point]:
     ]
 
 
+def _check_names(point: str, reading: str) -> None:
+    if point not in points():
+        raise SetupError(f"readings: no point is called {printable(point)}; choose from {', '.join(points())}")
+    if reading not in points()[point].readings:
+        raise SetupError(f"readings: {point} takes {', '.join(points()[point].readings)}, not {printable(reading)}")
+
+
 def stated_options(settings: Settings, model: str) -> Json:
     tables = (options for glob, options in settings.template_options.items() if matches(model, [glob]))
     return {name: value for options in tables for name, value in options.items()}
 
 
-def under(flow: Flow, open_: list[Point], taken: dict[str, str]) -> Flow:
-    reading = flow.reading
-    for point in open_:
-        reading = reading.extended(point.readings[taken.get(point.name, point.usual)])
-    return replace(flow, reading=reading)
-
-
-def misses(flow: Flow, exchange: Exchange) -> bool:
-    return flow.count(exchange.request) not in (None, exchange.count) and flow.determines(exchange.request)
-
-
-def calibrate(flow: Flow, open_: list[Point], probes: dict[str, Exchange], samples: list[Exchange]) -> dict[str, str]:
-    """The reading of each point. Where several give the probe's answer, the samples decide among them."""
-    taken = {point.name: point.usual for point in open_}
-    for point in open_:
-        if (probe := probes.get(point.name)) is None:
-            continue
-        # Two points may share a probe, which then needs the right reading of both.
-        sharing = [other for other in open_ if other.probe.input == point.probe.input]
-        if point is not sharing[0]:
-            continue
-        choices = [
-            dict(zip((p.name for p in sharing), names, strict=True))
-            for names in product(*(p.readings for p in sharing))
-        ]
-        flows = ((choice, under(flow, open_, taken | choice)) for choice in choices)
-        fitting = ((choice, candidate) for choice, candidate in flows if not misses(candidate, probe))
-        if (best := next(fitting, None)) is None:
-            continue
-        if suspects := [sample for sample in samples if misses(best[1], sample)]:
-            # A reading that skips fits anything, so it stays the last resort.
-            rivals = [best, *(pair for pair in fitting if "skips" not in point.readings[pair[0][point.name]])]
-            best = min(rivals, key=lambda pair: sum(misses(pair[1], s) for s in suspects)) if len(rivals) > 1 else best
-        taken |= best[0]
-    return taken
+def departures(choices: Choices) -> Choices:
+    """Those that are not the reference's, in the order of the points."""
+    return {name: choices[name] for name, point in points().items() if choices.get(name, point.first) != point.first}

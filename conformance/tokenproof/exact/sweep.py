@@ -7,6 +7,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from heapq import nlargest
 from itertools import product
 from typing import TYPE_CHECKING
@@ -74,6 +75,26 @@ def sweep(files: ModelFiles) -> list[Probe]:
         shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS].append(f"0 {token} 0{token}0")
     texts = ("".join(share) for _, share in sorted(shares.items()))
     return [Probe(f"{SWEEP}/{digest(text.encode())}", text) for text in texts]
+
+
+def plain_sweep(files: ModelFiles) -> list[Probe]:
+    """As `sweep`, without what correct servers differ on: added tokens, and characters that are new to Unicode."""
+    shares: dict[int, list[str]] = defaultdict(list)
+    for token in files.tokens:
+        share = shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS]
+        for text in _spellings(files, token):
+            if text and (text.isascii() or all(map(_is_long_settled, text))):
+                for word in (text, _inside_a_word(text)) if files.model.get("ignore_merges") else (text,):
+                    share.append(f"{word}0" if _ENDS_AT_A_DIGIT.fullmatch(word) else f"0{word}\n0")
+    return [Probe(f"{SWEEP}/{number}", "".join(share)) for number, share in sorted(shares.items())]
+
+
+@cache
+def _is_long_settled(character: str) -> bool:
+    """Whether every regex engine and normaliser in use knows it, and as the same kind of character."""
+    category = unicodedata.category(character)
+    is_common_emoji = "\U0001f300" <= character <= "\U0001f6c5" and category == "So"
+    return is_common_emoji or (category != "Cn" and category == unicodedata.ucd_3_2_0.category(character))
 
 
 def derived(old: ModelFiles, new: ModelFiles) -> list[Probe]:

@@ -1,0 +1,113 @@
+"""One model's exact counts in one run: what each route is asked, and what its answers show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..client.target import Pending
+from ..exact.diagnosis import diagnose
+from ..exact.mismatch import mismatch
+from ..exact.questions import Question, RightCounts, Sample, exact_probes, framed_probes, questions
+from ..exact.readings import Kind, Point, points
+from ..exact.survey import Survey
+from ..model.exchange import Exchange
+from ..model.failure import Failure
+from ..routes import Route
+from ..spec.api import matches
+from ..spec.corpus import Probe
+from .session import Session
+
+if TYPE_CHECKING:
+    from ..exact.from_files import FileCounts
+
+
+@dataclass(eq=False)
+class ExactModel:
+    session: Session
+    right: RightCounts
+    files: "FileCounts | None"
+    """The same as `right`, where that comes from files."""
+    points: list[Point]
+    passed: set[Kind] = field(default_factory=set)
+    failed: set[Kind] = field(default_factory=set)
+
+    def queue(self, route: Route, kind: Kind) -> list[tuple[Question, Pending]]:
+        def work() -> list[tuple[Question, Pending]]:
+            asked = filter(self.right.knows, questions(self._probes(route, kind), route, str(self.right.model)))
+            pending = [(question, self.session.target.queue(question.request)) for question in asked]
+            if pending and (frame := pending[0][0].frame):
+                self.session.target.queue(frame)
+            return pending
+
+        return self.session.once((self, "queued", route.name, kind), work)
+
+    def survey(self, route: Route, kind: Kind) -> Survey:
+        def work() -> Survey:
+            pending = self.queue(route, kind)
+            self.session.target.flush()
+            samples = [self._sample(question, each.result()) for question, each in pending]
+            own_points = [point for point in self.points if kind in point.moves]
+            return Survey(self.right, kind, own_points, list(filter(None, samples)))
+
+        return self.session.once((self, "survey", route.name, kind), work)
+
+    def uncounted(self, route: Route, kind: Kind) -> list[tuple[Question, Exchange]]:
+        answered = ((question, pending.result()) for question, pending in self.queue(route, kind))
+        return [(question, exchange) for question, exchange in answered if exchange.count is None]
+
+    def mismatch(self, route: Route, kind: Kind) -> Failure | None:
+        """What is wrong with the route's counts of the corpus."""
+
+        def work() -> Failure | None:
+            survey = self.survey(route, kind)
+            if not survey.wrong:
+                return None
+            return self.failure(route, survey, self._shrunk(route, survey), explain=True)
+
+        return self.session.once((self, "mismatch", route.name, kind), work)
+
+    def failure(self, route: Route, survey: Survey, smallest: Sample, explain: bool = False) -> Failure:
+        self.failed.add(survey.kind)
+        failure = mismatch(survey, smallest, diagnose(survey) if explain else [], self.files)
+        failure.route = route.name
+        if self.session.plan.profile.allows_estimates and not self.files:
+            failure.level = "should"
+        return failure
+
+    def _probes(self, route: Route, kind: Kind) -> Iterable[Probe]:
+        if kind == "chats":
+            left_out = [f"{tag}/*" for tag in self.session.plan.profile.without_tags]
+            left_out += [point.probe.id for point in points().values() if not self._has_point(point)]
+            return [probe for probe in exact_probes(kind) if not matches(probe.id, left_out)]
+        routes = [each for each in self.session.routes.values() if each.purpose == "counting"]
+        # One route is enough to show the tokenizer. On the others, a few texts show that it is the same one.
+        is_main = route is next((each for each in routes if "text" in each.takes), routes[0])
+        probes = exact_probes(kind) if "text" in route.takes else framed_probes(only_a_few=not is_main)
+        if self.files and is_main and (self.files.loaded.layout or "text" in route.takes):
+            return [*probes, *self.files.sweep]
+        return probes
+
+    def _has_point(self, point: Point) -> bool:
+        return any(point.name == own.name for own in self.points)
+
+    def _sample(self, question: Question, exchange: Exchange) -> Sample | None:
+        frame = self.session.target.ask(question.frame).count if question.frame else 0
+        if exchange.count is None or frame is None:
+            return None
+        return Sample(question, exchange, exchange.count - frame)
+
+    def _shrunk(self, route: Route, survey: Survey) -> Sample:
+        """The smallest wrong sample. With files, a long text is halved for as long as one half is still wrong."""
+        smallest = survey.wrong[0]
+        text = (smallest.question.request.value or {}).get("text", "")
+        while self.files and len(text) > 40:
+            middle, quarter = len(text) // 2, len(text) // 4
+            for part in text[:middle], text[middle:], text[quarter:-quarter]:
+                question = Question("", route.request_for(str(self.right.model), part), wants_ids=bool(route.ids))
+                sample = self._sample(question, self.session.target.ask(question.request))
+                if sample and self.right.knows(question) and survey.misses(sample, survey.choices):
+                    smallest, text = sample, part
+                    break
+            else:
+                break
+        return smallest

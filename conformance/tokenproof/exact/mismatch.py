@@ -1,0 +1,89 @@
+"""Says what is wrong with a target's counts: the cause where it is known, and the smallest request that shows it."""
+
+from typing import TYPE_CHECKING
+
+from ..model.failure import Failure, Symptom
+from ..text import counted, excerpt, printable, some
+from .diagnosis import ESTIMATE
+from .questions import FRAMED, Cause, Expected, Sample
+from .survey import Survey
+
+if TYPE_CHECKING:
+    from .from_files import FileCounts
+
+RULES = {"texts": "count.own-tokenizer", "chats": "count.own-template"}
+_NO_KNOWN_CAUSE = {
+    "texts": "Texts are not counted as the model's tokenizer counts them",
+    "chats": "Chats are not counted as the model's template lays them out",
+}
+_OTHER_IDS = "The counts are right, but the token ids are not those of the model's files"
+_TOKENS_BEFORE, _TOKENS_AFTER = 8, 12
+
+
+def mismatch(survey: Survey, smallest: Sample, causes: list[Cause], files: "FileCounts | None") -> Failure:
+    expected = survey.right.expect(smallest.question, survey.choices) or survey.right.expect(smallest.question, {})
+    assert expected and smallest.exchange.count is not None
+    due = smallest.exchange.count - smallest.count + expected.total
+    failure = Failure(
+        RULES[survey.kind],
+        _NO_KNOWN_CAUSE[survey.kind] if expected.total != smallest.count else _OTHER_IDS,
+        f"{due:,}",
+        f"{smallest.exchange.count:,}",
+        {"smallest": smallest.exchange},
+        symptom=Symptom.INEXACT,
+        model=survey.right.model,
+    )
+    lines = []
+    either = printable(", or ".join(cause.says for cause in causes))
+    if len(survey.wrong) > 1 and causes:
+        failure.summary = either[0].upper() + either[1:]
+        failure.cause = ", or ".join(cause.name or cause.says for cause in causes)
+        if len({cause.also_breaks for cause in causes}) == 1:
+            failure.also_breaks = causes[0].also_breaks
+        if failure.cause == ESTIMATE:
+            failure.rule = "count.own-tokenizer"
+        lines += dict.fromkeys(cause.advice for cause in causes if cause.advice)
+    elif causes:
+        lines.append(f"One count is too little to tell the cause. It would fit that {either}.")
+    lines += _extent(survey, smallest)
+    if files and expected.ids is not None and smallest.exchange.ids is not None:
+        lines += _parting(files, expected, smallest.exchange.ids)
+    elif files and survey.kind == "chats":
+        choices = survey.choices if survey.right.expect(smallest.question, survey.choices) else {}
+        prompt = "".join(text for text, _ in files.flow(choices).lay_out(smallest.question.request)[1])
+        lines += ["Its prompt should be:", f"  {excerpt(prompt, 1500)}"]
+    failure.detail = "\n".join([*lines, survey.right.origin()])
+    return failure
+
+
+def _extent(survey: Survey, smallest: Sample) -> list[str]:
+    lines = []
+    if names := [sample.question.name.removeprefix(f"{FRAMED}/") for sample in survey.wrong]:
+        total = counted(len(survey.samples), survey.kind.removesuffix("s"))
+        lines.append(f"Wrong on {len(names)} of {total} ({some(names)}). The request shown is the smallest.")
+    if smallest.question.frame:
+        base = (smallest.exchange.count or 0) - smallest.count
+        lines.append(f"This route takes no bare text, so the text is in a turn that counts {base:,} without it.")
+    return lines
+
+
+def _parting(files: "FileCounts", expected: Expected, given: list[int]) -> list[str]:
+    right = expected.ids or []
+    if not all(type(token) is int for token in given):
+        return ["The token ids in the reply are not all integers."]
+    if given == right:
+        return [f"The reply has the right {len(right):,} token ids, but another count."]
+    pairs = enumerate(zip(right, given, strict=False))
+    at = next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(right), len(given)))
+
+    def following(ids: list[int]) -> str:
+        if not (shown := ids[at : at + _TOKENS_AFTER]):
+            return "(the end)"
+        return f'"{excerpt(files.loaded.decode(shown))}"  ids {" ".join(map(str, shown))}'
+
+    before = excerpt(files.loaded.decode(right[max(0, at - _TOKENS_BEFORE) : at]))
+    return [
+        f'The prompts part at token {at + 1:,}, after "{before}":' if at else "The prompts part at the first token:",
+        f"  should be  {following(right)}",
+        f"  is         {following(given)}",
+    ]
