@@ -1,18 +1,25 @@
 """Probes made from a vocabulary: for all of its tokens, or for those in which two vocabularies differ."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from heapq import nlargest
 from itertools import product
+from typing import TYPE_CHECKING
 
 from ..spec.corpus import Probe
-from .baseline import SWEEP, SWEEP_REQUESTS
-from .model_files import Merge, ModelFiles
-from .own_corpus import digest
+from .digest import digest
 
+if TYPE_CHECKING:  # a baseline needs the names below, and no tokenizer
+    from .model_files import Merge, ModelFiles
+
+SWEEP = "vocabulary"
+SWEEP_REQUESTS = 64
 MAX_DERIVED_TOKENS = 300
 MAX_MOVED_MERGES = 8
 DERIVED = "derived"
@@ -68,6 +75,26 @@ def sweep(files: ModelFiles) -> list[Probe]:
         shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS].append(f"0 {token} 0{token}0")
     texts = ("".join(share) for _, share in sorted(shares.items()))
     return [Probe(f"{SWEEP}/{digest(text.encode())}", text) for text in texts]
+
+
+def plain_sweep(files: ModelFiles) -> list[Probe]:
+    """As `sweep`, without what correct servers differ on: added tokens, and characters that are new to Unicode."""
+    shares: dict[int, list[str]] = defaultdict(list)
+    for token in files.tokens:
+        share = shares[zlib.crc32(token.encode()) % SWEEP_REQUESTS]
+        for text in _spellings(files, token):
+            if text and (text.isascii() or all(map(_is_long_settled, text))):
+                for word in (text, _inside_a_word(text)) if files.model.get("ignore_merges") else (text,):
+                    share.append(f"{word}0" if _ENDS_AT_A_DIGIT.fullmatch(word) else f"0{word}\n0")
+    return [Probe(f"{SWEEP}/{number}", "".join(share)) for number, share in sorted(shares.items())]
+
+
+@cache
+def _is_long_settled(character: str) -> bool:
+    """Whether every regex engine and normaliser in use knows it, and as the same kind of character."""
+    category = unicodedata.category(character)
+    is_common_emoji = "\U0001f300" <= character <= "\U0001f6c5" and category == "So"
+    return is_common_emoji or (category != "Cn" and category == unicodedata.ucd_3_2_0.category(character))
 
 
 def derived(old: ModelFiles, new: ModelFiles) -> list[Probe]:
