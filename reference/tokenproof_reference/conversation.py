@@ -33,7 +33,8 @@ class Conversation:
 
     def add(self, role: str, texts: list[str], *, attached: bool = False, **extras: Any) -> None:
         """Append a message, unless it has no text, attachment or call. A tool result always answers its call."""
-        texts = [text for text in texts if text]
+        if "" in texts:
+            texts = [text for text in texts if text]
         if not (texts or attached or role == "tool" or extras.get("tool_calls")):
             return
         content = [{"type": "text", "text": text} for text in texts] if len(texts) > 1 else "".join(texts)

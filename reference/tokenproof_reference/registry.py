@@ -32,11 +32,12 @@ def published(model_id: str) -> str:
 def similar_ids(name: str, known: Iterable[str]) -> list[str]:
     """The known ids that `name` may stand for: it may be cut short, have an owner in front, or hold a typo."""
     ids = {_bare(model_id): model_id for model_id in known}
-    wanted = _bare(name.rpartition("/")[2])
-    containing = [bare for bare in ids if len(wanted) > 1 and wanted in bare]
+    wanted = _bare(name.rpartition("/")[2][:100])
+    if containing := [model_id for bare, model_id in ids.items() if len(wanted) > 1 and wanted in bare]:
+        return containing
     starts = {bare: bare[: len(wanted)] for bare in ids}
     close = get_close_matches(wanted, starts.values(), n=1, cutoff=0.8) if len(wanted) > 3 else []
-    return [ids[bare] for bare in containing or [bare for bare, start in starts.items() if start in close]]
+    return [ids[bare] for bare in ids if starts[bare] in close]
 
 
 def no_files_known(name: str, known: Iterable[str]) -> LoadError:

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 MAX_PROMPT = 128 << 20
+_USUAL_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def to_json(
     value: Any, ensure_ascii: bool = False, indent: Any = None, separators: Any = None, sort_keys: bool = False
 ) -> str:
+    if not ensure_ascii and indent is None and separators is None and not sort_keys:
+        return _USUAL_JSON.encode(value)
     return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys)
 
 

@@ -80,6 +80,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
         if attribute in _HARMLESS.get(kind, ()):
             return getattr(obj, attribute)
+        if kind is str and attribute == "format" and "{" not in obj.replace("{}", ""):
+            return obj.format  # with no named field, it cannot reach an attribute
         if kind is Namespace and attribute[0] != "_":
             try:
                 return getattr(obj, attribute)

@@ -9,6 +9,7 @@ from ..errors import ApiError, wrong_fields
 
 MAX_BODY_BYTES = 32 << 20
 MAX_DEPTH = 128
+_SMALL_BYTES = 8 << 10
 _LONE_SURROGATE = re.compile(rb"\\ud[89ab]..[^\\]", re.IGNORECASE)
 _NOT_PLAIN_UTF8 = {
     b"\x1f\x8b": "it is compressed with gzip",
@@ -23,7 +24,7 @@ T = TypeVar("T")
 def decode(body: bytes | str) -> Any:
     try:
         value = msgspec.json.decode(body)
-        if len(body) <= 2 * MAX_DEPTH or _within_depth(value):
+        if _has_few_brackets(body) or _within_depth(value):
             return value
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ApiError(400, f"Failed to parse the request body as JSON: {_cause(body, error)}") from None
@@ -42,6 +43,14 @@ def _cause(body: bytes | str, error: Exception) -> str:
     if "truncated" in str(error) and _LONE_SURROGATE.search(body[-12:]):
         return "a string holds half of a utf-16 surrogate pair"
     return str(error)
+
+
+def _has_few_brackets(body: bytes | str) -> bool:
+    """Too few to nest deeply. In a small body, counting them is quicker than walking the value."""
+    if len(body) > _SMALL_BYTES:
+        return False
+    brackets = body.count("{") + body.count("[") if isinstance(body, str) else body.count(b"{") + body.count(b"[")
+    return brackets <= MAX_DEPTH
 
 
 def _within_depth(value: Any) -> bool:

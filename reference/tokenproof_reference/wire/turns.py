@@ -71,6 +71,9 @@ def add_message(conversation: Conversation, message: Message, place: str) -> Non
     """`place` is that of the content."""
     # Three names for one field, in the order in which transformers prefers them.
     reasoning = message.reasoning_content or message.thinking or message.reasoning
+    if isinstance(message.content, str) and not (reasoning or message.tool_calls or message.name):  # as most are
+        conversation.add(message.role, [message.content], tool_call_id=message.tool_call_id)
+        return
     calls = [_parsed_call(call) for call in message.tool_calls] if message.tool_calls else []
     attached, loaded_tools = False, None
     if isinstance(message.content, list):
