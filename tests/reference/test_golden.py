@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -96,9 +97,15 @@ def test_qwen2_vectors(twelve):
     assert counts == [len(line.split()) for line in lines]
 
 
-def test_a_file_that_is_said_to_be_verified_is_the_pinned_one():
-    claims = {"tokenizer": "tokenizer.json", "ranks": "tiktoken.model", "template": "chat_template.jinja"}
+def test_a_file_that_is_said_to_be_verified_has_the_registrys_hash():
+    claims = {"tokenizer": "tokenizer.json", "vocabulary": "tiktoken.model", "template": "chat_template.jinja"}
     for model, folder in (WHOLE | TEMPLATE_ONLY).items():
-        for kind in re.findall(r"the pinned (tokenizer|ranks|template)", PINS[model].verified):
+        for kind in re.findall(r"with its own (tokenizer|vocabulary|template)", PINS[model].verified):
             digest = hashlib.sha256((models_folder() / folder / claims[kind]).read_bytes()).hexdigest()
             assert digest == PINS[model].sha256[claims[kind]], model
+
+
+def test_the_docs_say_what_the_registry_says_was_verified():
+    page = (Path(__file__).parents[2] / "docs/models.md").read_text("utf-8")
+    for model, pin in PINS.items():
+        assert f"| `{model}` | {pin.repo} | {pin.verified} |" in page

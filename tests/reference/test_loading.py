@@ -127,3 +127,40 @@ def test_nothing_unused_is_imported():
     script = "import sys, tokenproof_reference as r; r.Counter().tokenize({'model': 'demo-chatml', 'text': 'a'})"
     loaded = subprocess.check_output([sys.executable, "-c", f"{script}; print(*sys.modules)"], text=True).split()
     assert not {"uvicorn", "asyncio", "huggingface_hub", "deepseek_recipe", "imagesize", "tokenproof"} & set(loaded)
+
+
+SENTENCEPIECE = b"\n\x0e\n\x05<unk>\x15\x00\x00\x00\x00\x18\x02\n\x0c\n\x03\xe2\x96\xff"
+TEKKEN = json.dumps({"config": {"pattern": ".", "default_vocab_size": 131072}, "vocab": []}).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("Model-Q4.GGUF", b"GGUF\x03\0\0\0\xff", "a GGUF file"),
+        ("sha256-1a2b", b"GGUF\x03\0\0\0\xff", "a GGUF file"),
+        ("tokenizer.model", SENTENCEPIECE, "a SentencePiece model"),
+        ("tokenizer.json", SENTENCEPIECE, "a SentencePiece model"),
+        ("tekken.json", TEKKEN, "a Tekken file"),
+        ("tokenizer.json", TEKKEN, "a Tekken file"),
+        ("tokenizer.model", b"IQ== 0\nIg== 1\n", "tiktoken ranks"),
+        ("vocab.txt", b"[PAD]\n", "older format"),
+    ],
+)
+def test_another_format_is_named_with_what_to_give_instead(tmp_path, name, content, what):
+    (tmp_path / name).write_bytes(content)
+    for source in tmp_path, tmp_path / name:
+        with pytest.raises(LoadError, match=rf"{what}.* give .*tokenizer\.json"):
+            load_model("mine", str(source))
+
+
+def test_without_deepseek_recipe_only_that_layout_is_missing(tmp_path):
+    script = (
+        "import sys; sys.modules['deepseek_recipe'] = None; from tokenproof_reference import *;"
+        "counter = Counter(Catalog({sys.argv[1]: sys.argv[2]})); body = {'model': sys.argv[1], 'text': 'a'};"
+        "print(counter.tokenize(body)); counter.tokenize(body | {'text': None, 'messages': [%r]})"
+    )
+    words = [sys.executable, "-c", script % USER, "DeepSeek-V4-Pro-0813-3BIT-REAP", model_folder(tmp_path)]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.stdout == "1\n"
+    assert "LoadError: only `text` can be counted" in done.stderr
+    assert "needs the package deepseek-recipe" in done.stderr

@@ -1,11 +1,13 @@
 """The server beside broken models and badly behaved clients."""
 
+import gzip
 import json
 import socket
 import subprocess
 import sys
 import threading
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -168,3 +170,25 @@ def test_several_workers():
         finally:
             server.terminate()
     assert server.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "framing", [b"content-length: %d\r\n\r\n%b", b"transfer-encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n"]
+)
+@pytest.mark.parametrize("protocol", [b"h2c", b"websocket"])
+def test_an_offer_to_upgrade_is_declined_and_the_body_is_counted(client, framing, protocol):
+    body = json.dumps(ONE_TOKEN).encode()
+    offer = HEAD + b"connection: Upgrade, HTTP2-Settings\r\nupgrade: %b\r\n" % protocol + framing % (len(body), body)
+    last = HEAD + b"connection: close\r\n" + framing % (len(body), body)
+    assert until_closed(connect(client, offer * 2 + last)).count(b'"tokens":1}') == 3
+
+
+@pytest.mark.parametrize(
+    ("encode", "declared", "named"),
+    [(gzip.compress, "gzip", "gzip"), (zlib.compress, "deflate", "deflate"), (gzip.compress, "identity", "gzip")],
+)
+def test_a_compressed_body_is_refused_by_name(client, encode, declared, named):
+    headers = {"content-type": "application/json", "content-encoding": declared}
+    reply = client.post(TK, content=encode(json.dumps(ONE_TOKEN).encode()), headers=headers)
+    assert reply.status_code == 400
+    assert named in reply.json()["error"]["message"]

@@ -36,8 +36,10 @@ class Clock:
         self._start: float | None = None
 
     def tick(self) -> None:
-        if time.monotonic() < self._look_at:
-            return
+        if time.monotonic() >= self._look_at:
+            self._look()
+
+    def _look(self) -> None:
         if self._start is None:
             self._limit = self._limit_seconds()
             self._start = time.thread_time()  # so that a busy machine changes no answer

@@ -73,7 +73,8 @@ _SAMPLES: list[tuple[list[Json], list[Json]]] = [
     ([_USER, {**_CALL, "content": "", "reasoning_content": "Qreasoning1Q"}, _RESULT], _TOOLS),
 ]
 _MARK = re.compile(r"Q([a-z]+)(\d)Q")
-_PRINTED_PART = re.compile(r"""text\W{1,8}Q[a-z]+\dQ(?:\\?["']|&#3[49];)\s*}""")
+_QUOTE = r"""(?:\\?["']|&#3[49];)"""
+_PRINTED_PART = re.compile(rf"text{_QUOTE}: ?{_QUOTE}(?:{_MARK.pattern})+")
 
 
 def find_form(render: Render) -> Form:
