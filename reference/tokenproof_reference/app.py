@@ -15,7 +15,7 @@ from .errors import ApiError, LoadError, unavailable
 from .lanes import Lanes, SlowTemplate
 from .layouts.clock import Interrupted
 from .model import Model
-from .upload import ClientLeft, Receive, Send, Upload
+from .upload import ARRIVED, ClientLeft, Receive, Send, Upload
 
 PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_tokens": "count_tokens"}
 LOAD_WAIT_SECONDS = 20
@@ -42,7 +42,7 @@ class App:
             return
         headers = dict(scope["headers"])
         endpoint = PATHS.get(scope["path"])
-        upload = Upload(headers, receive)
+        upload = Upload(headers, receive, ARRIVED in scope)
         try:
             status, reply = 200, await self._route(scope, endpoint, headers, upload)
         except ApiError as error:

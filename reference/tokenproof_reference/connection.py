@@ -1,9 +1,13 @@
 """uvicorn's HTTP connection, with limits on the time and size of a request's head, and no upgrades."""
 
 import asyncio
+from typing import cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from .conversation import Json
+from .upload import ARRIVED
 
 MAX_HEAD_BYTES = 64 << 10
 
@@ -34,6 +38,7 @@ class Connection(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         if not self._offers_upgrade():
+            cast(Json, self.scope)[ARRIVED] = True
             super().on_message_complete()
 
     def _offers_upgrade(self) -> bool:

@@ -36,7 +36,7 @@ class Lanes:
 
     def expect_slow(self, model_id: str) -> None:
         """While a model has a slow count, its next ones get no time on a shared thread."""
-        if self._in_own_lane[model_id] and (patience := PATIENCE.get()) and patience.seconds < inf:
+        if self._in_own_lane.get(model_id) and (patience := PATIENCE.get()) and patience.seconds < inf:
             patience.seconds = 0
 
     async def run(self, answer: Answer, upload: Upload) -> Json:
