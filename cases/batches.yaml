@@ -5,7 +5,7 @@
   says: A request holds one conversation. A list of them gets 422 or 400, and no count.
   endpoint: tokenize
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   each:
     two: {body: {messages: [[{$use: question}], [{$use: follow-up}]]}}
     one: {body: {messages: [[{$use: question}]]}}

@@ -2,6 +2,7 @@
 
 - id: marked-for-the-cache
   rule: compat.real-body
+  tags: [variations]
   says: A block or a tool with `cache_control` counts.
   endpoint: count_tokens
   models: one
@@ -18,6 +19,7 @@
 
 - id: count_tokens
   rule: compat.real-body
+  tags: [variations]
   says: A request with the optional fields that Anthropic's SDK offers for counting is counted.
   endpoint: count_tokens
   models: one
@@ -42,7 +44,7 @@
   says: A request with the other optional fields of a real Messages request is counted.
   endpoint: count_tokens
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts
   each:
     routing: {body: {$use: user-turn, container: container_01, inference_geo: us, diagnostics: {previous_message_id: null}}}
@@ -68,6 +70,7 @@
 
 - id: newer
   rule: compat.newer-blocks
+  tags: [variations]
   says: A request with Anthropic's own tools, or with every field of a newer block, is counted.
   endpoint: count_tokens
   models: one
@@ -102,7 +105,7 @@
   says: An image weighs its patches whatever optional fields it has.
   endpoint: count_tokens
   models: one
-  tags: [images]
+  tags: [images, variations]
   pattern: weighs
   each:
     cached: {more: {cache_control: {type: ephemeral}, transformations: null}}
@@ -116,7 +119,7 @@
   says: The text of a document counts though the document also holds an image.
   endpoint: count_tokens
   models: one
-  tags: [images]
+  tags: [images, variations]
   pattern: counts
   let: {body: {messages: [{role: user, content: [{type: document, source: {type: content, content: [{$use: small-image}, {$use: part}]}}, {$use: lead-part}]}]}}
 
@@ -125,7 +128,7 @@
   says: An image with the detail `original` weighs its patches.
   endpoint: tokenize
   models: one
-  tags: [images]
+  tags: [images, variations]
   requests:
     no-detail: {$use: image-turn, with: {image: {$image: {size: [1024, 768]}}}}
     original: {$use: image-turn, with: {image: {$image: {size: [1024, 768], detail: original}}}}
@@ -137,7 +140,7 @@
   says: A request with the optional fields of a real Chat Completions request is counted.
   endpoint: tokenize
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts
   each:
     penalties: {body: {$use: user-turn, frequency_penalty: 0.5, presence_penalty: 0.5, logit_bias: {"7": -100}, logprobs: true, top_logprobs: 2, stop: END}}
@@ -157,6 +160,7 @@
 # The API leaves open what these add, and whether null stands for an absent field.
 - id: open-on-tokenize
   rule: roles.counted
+  tags: [variations]
   level: should
   says: A request with a null or an outdated field is counted whole, or refused.
   endpoint: tokenize
@@ -175,6 +179,7 @@
 
 - id: open-on-count_tokens
   rule: roles.counted
+  tags: [variations]
   level: should
   says: A request with null for an optional field is counted whole, or refused.
   endpoint: count_tokens

@@ -2,6 +2,7 @@
 
 - id: turn
   rule: roles.counted
+  tags: [variations]
   says: A message counts as a string and as text parts, wherever it stands in the conversation.
   models: one
   pattern: in-every-form
@@ -27,6 +28,7 @@
 
 - id: turn-out-of-order
   rule: roles.counted
+  tags: [variations]
   says: A message counts as a string and as text parts, also where users and replies do not take turns.
   models: one
   pattern: in-every-form
@@ -43,6 +45,7 @@
 
 - id: developer
   rule: roles.developer
+  tags: [variations]
   says: A developer message counts, as a string and as text parts.
   endpoint: tokenize
   models: one
@@ -51,6 +54,7 @@
 
 - id: round
   rule: tools.history
+  tags: [variations]
   says: The text beside a call, and a result, count as a string and as text parts.
   models: one
   pattern: in-every-form
@@ -65,6 +69,7 @@
 
 - id: parallel-round
   rule: tools.history
+  tags: [variations]
   says: With two calls in one turn, its text and each result count as a string and as text parts.
   models: one
   pattern: in-every-form
@@ -80,7 +85,7 @@
   rule: roles.counted
   says: The text of a turn that also has reasoning counts, as a string and as text parts.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: in-every-form
   each:
     reply: {messages: [{$use: question}, {$use: assistant, reasoning_content: The timetable will say.}, {$use: follow-up}]}
@@ -89,6 +94,7 @@
 
 - id: beside-other-fields
   rule: roles.counted
+  tags: [variations]
   says: A message with a name, or with the null fields that OpenAI's SDK sends back, counts as a string and as text parts.
   endpoint: tokenize
   models: one
@@ -112,7 +118,7 @@
   rule: roles.counted
   says: An empty text part does not take the other parts with it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts-though-unusual
   may_refuse: true
   each:
@@ -128,6 +134,7 @@
 
 - id: call-beside
   rule: tools.history
+  tags: [variations]
   says: A call counts whatever form the text of its turn has.
   models: one
   pattern: counts-though-unusual
@@ -147,7 +154,7 @@
   rule: tools.history
   says: A call counts though its turn has only white space or reasoning beside it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts-though-unusual
   may_refuse: true
   each:
@@ -158,6 +165,7 @@
 
 - id: last-call
   rule: tools.history
+  tags: [variations]
   says: A call counts though its result has not come yet.
   models: one
   pattern: counts

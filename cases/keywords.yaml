@@ -5,7 +5,7 @@
   rule: tools.definitions
   says: A keyword in a tool's schema counts. Here ten properties have it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   each:
     minLength: {keyword: {minLength: 0}}
     maxLength: {keyword: {maxLength: 64}}
@@ -25,7 +25,7 @@
   rule: tools.definitions
   says: A keyword in a tool's schema counts, also if its value is zero or false. Here ten properties have it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   each:
     minimum: {base: &number {type: number}, keyword: {minimum: 0}}
     maximum: {base: *number, keyword: {maximum: 0}}
@@ -43,7 +43,7 @@
   rule: tools.definitions
   says: A keyword in a tool's schema counts. Here ten properties have it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   void_for: &typescript {Kimi-K2.6-W4A16-AUTOROUND-REAP: its TypeScript tool list has no place for this keyword}
   each:
     format: {keyword: {format: uri}}
@@ -79,7 +79,7 @@
   rule: tools.definitions
   says: A description counts under every keyword that holds a schema.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   void_for: *typescript
   pattern: counts-though-unusual
   each:
@@ -112,7 +112,7 @@
   rule: tools.definitions
   says: A keyword counts at the top of a tool's schema, as it does inside a property.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   void_for: *typescript
   pattern: counts-though-unusual
   each:
@@ -133,7 +133,7 @@
   rule: tools.definitions
   says: The `$schema` line that generators put at the top of a schema counts. Here ten tools have it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   void_for: *typescript
   each:
     draft-07: {keyword: {$schema: "http://json-schema.org/draft-07/schema#"}}
@@ -149,7 +149,7 @@
   rule: tools.definitions
   says: A schema with references is counted, and so is what they point to.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   void_for: *typescript
   pattern: counts-though-unusual
   each:
@@ -175,7 +175,7 @@
   rule: tools.definitions
   says: A definition counts once, however many properties point to it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts-once
   let:
     it: {$ref: "#/$defs/It"}

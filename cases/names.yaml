@@ -2,6 +2,7 @@
 
 - id: property
   rule: tools.definitions
+  tags: [variations]
   says: A property counts whatever its name.
   models: one
   pattern: counts-though-unusual
@@ -32,7 +33,7 @@
   rule: tools.definitions
   says: A property counts whatever signs its name holds.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts-though-unusual
   each: &signs
     ref: {key: $ref}
@@ -44,6 +45,7 @@
 
 - id: argument
   rule: tools.history
+  tags: [variations]
   says: An argument counts whatever its name.
   models: one
   pattern: counts-though-unusual
@@ -56,6 +58,7 @@
 # The names are nested, so that losing any one of them loses the passage.
 - id: nested-property
   rule: tools.definitions
+  tags: [variations]
   says: A property counts whatever the names of the properties around it.
   models: one
   pattern: counts
@@ -74,6 +77,7 @@
 
 - id: nested-argument
   rule: tools.history
+  tags: [variations]
   says: An argument counts whatever the names of the objects around it.
   models: one
   pattern: counts-though-unusual
@@ -85,6 +89,7 @@
 
 - id: similar-names
   rule: tools.definitions
+  tags: [variations]
   says: Tools and properties whose names differ only in letter case or a sign all count.
   models: one
   pattern: counts
@@ -99,6 +104,7 @@
 
 - id: tool
   rule: tools.definitions
+  tags: [variations]
   says: A tool counts whatever its name, even that of a built-in tool.
   models: one
   pattern: counts-though-unusual
@@ -120,6 +126,7 @@
 
 - id: tool-with-signs
   rule: tools.definitions
+  tags: [variations]
   says: A tool whose name has a namespace is counted or refused, and never dropped.
   models: one
   pattern: counts-though-unusual
@@ -131,6 +138,7 @@
 
 - id: call-id
   rule: tools.history
+  tags: [variations]
   says: A result counts whichever maker's style its call's id has.
   models: one
   pattern: counts-though-unusual
@@ -155,7 +163,7 @@
 - id: id-as-written
   rule: count.own-template
   says: A call's id is not rewritten. It adds what the same letters add to a user's turn, as often as the template prints it.
-  tags: [provider]
+  tags: [provider, variations]
   pattern: as-written
   may_refuse: true
   let:
@@ -168,7 +176,7 @@
   rule: count.own-template
   says: A name is not rewritten. It adds what the same letters add to a user's turn, as often as the template prints it.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: as-written
   may_refuse: true
   each:

@@ -4,7 +4,7 @@
   rule: roles.counted
   says: Text counts on either side of an image.
   models: one
-  tags: [images]
+  tags: [images, variations]
   pattern: counts
   each:
     before-in-a-turn: {content: [{$use: part}, {$use: small-image}]}
@@ -22,13 +22,14 @@
   says: A result counts though an image follows it in the same turn.
   endpoint: count_tokens
   models: one
-  tags: [images]
+  tags: [images, variations]
   pattern: counts
   may_refuse: true
   let: {turn: [{$use: tool-use}], results: [{$use: long-result}, {$use: small-image}], body: {$use: round-of-blocks}, long-result: {$use: tool-result, content: {$use: passage}}}
 
 - id: newer-block
   rule: compat.newer-blocks
+  tags: [variations]
   says: Text and results count on either side of a document or a search result.
   endpoint: count_tokens
   models: one
@@ -56,7 +57,7 @@
   says: Text and calls count on either side of redacted thinking, a search result or a tool reference.
   endpoint: count_tokens
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts
   each:
     text-after-redacted-thinking: {turn: [{$use: redacted}, {$use: part}], body: {$use: reply-of-blocks}}
@@ -73,7 +74,7 @@
   says: Text and calls count on either side of a thinking block.
   endpoint: count_tokens
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts
   each:
     text-before: {turn: [{$use: part}, {$use: thinking-block}]}
@@ -88,6 +89,7 @@
 
 - id: several-calls
   rule: blocks.counted
+  tags: [variations]
   says: Each block counts where calls, results and text are mixed.
   endpoint: count_tokens
   models: one
@@ -115,6 +117,7 @@
 # The API does not list these, so a refusal is allowed. A crash is not, nor is losing the text beside them.
 - id: unlisted-block
   rule: compat.newer-blocks
+  tags: [variations]
   says: Text counts beside a block that the API does not list.
   endpoint: count_tokens
   models: one
@@ -141,6 +144,7 @@
 
 - id: unlisted-part
   rule: roles.counted
+  tags: [variations]
   level: should
   says: Text counts beside a part that the API does not list.
   endpoint: tokenize

@@ -2,6 +2,7 @@
 
 - id: reasoning
   rule: parity.endpoints
+  tags: [variations]
   says: Earlier reasoning is kept on both endpoints, or dropped on both.
   endpoint: tokenize
   pattern: on-both-endpoints
@@ -21,6 +22,7 @@
 
 - id: choice
   rule: parity.endpoints
+  tags: [variations]
   says: Both endpoints treat this conversation alike.
   endpoint: tokenize
   models: one
@@ -64,6 +66,7 @@
 
 - id: choice-or-refusal
   rule: parity.endpoints
+  tags: [variations]
   says: Both endpoints treat this conversation alike, if they count it.
   endpoint: tokenize
   models: one
@@ -82,6 +85,7 @@
 
 - id: arguments
   rule: parity.endpoints
+  tags: [variations]
   says: The order of a call's arguments, and their letters beyond ASCII, are treated alike on both endpoints.
   endpoint: tokenize
   models: one

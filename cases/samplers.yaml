@@ -4,7 +4,7 @@
 - id: rounds
   rule: tools.history
   says: Rounds with ids in each maker's style, arguments of each type and text as parts are counted.
-  tags: [provider]
+  tags: [provider, variations]
   pattern: accepted
   may_refuse: true
   let:
@@ -27,7 +27,7 @@
   rule: tools.definitions
   says: A tool with many keywords, references and awkward names is counted.
   endpoint: tokenize
-  tags: [provider]
+  tags: [provider, variations]
   pattern: accepted
   let:
     body: {$use: chat-with-parameters}

@@ -4,6 +4,7 @@
 # On every model, since the tokenizer decides which white space belongs together.
 - id: line-ends-in-text
   rule: count.whole
+  tags: [variations]
   says: Each repeat of some lines with blank lines between them adds the same. A text cut at a line end counts otherwise.
   endpoint: tokenize
   pattern: in-proportion
@@ -15,12 +16,14 @@
 
 - id: line-ends
   rule: count.whole
+  tags: [variations]
   says: Each repeat of some lines with blank lines between them adds the same. A turn cut at a line end counts otherwise.
   pattern: in-proportion
   let: {<<: *lines, body: {$use: user-turn}, repeats: 767, further: 765}
 
 - id: repeats
   rule: count.whole
+  tags: [variations]
   says: Each repeat adds the same. A long text that is counted in pieces counts otherwise.
   models: one
   pattern: in-proportion
@@ -32,6 +35,7 @@
 
 - id: escapes
   rule: count.whole
+  tags: [variations]
   says: >-
     A long text counts the same in UTF-8 and in JSON escapes. A body that is decoded piece by piece, as it arrives,
     counts otherwise.
@@ -49,6 +53,7 @@
 # The same three words stand before or after the long text, which moves it by 0, 2 and 7 places.
 - id: shifted
   rule: count.whole
+  tags: [variations]
   says: >-
     Moving a word from the end of a long text to its start changes nothing. A text that is decoded or counted in pieces
     counts otherwise.
@@ -64,6 +69,7 @@
 
 - id: multi-byte-text
   rule: count.whole
+  tags: [variations]
   says: Each repeat of characters of two, three and four bytes adds the same. A text cut inside a character counts otherwise.
   endpoint: tokenize
   models: one
@@ -77,6 +83,7 @@
 # An equality, so that it also holds a server whose counts may be estimates.
 - id: shifted-line-ends
   rule: count.whole
+  tags: [variations]
   says: Moving lines with blank lines between them changes nothing. A text cut at a line end counts otherwise.
   endpoint: count_tokens
   models: one

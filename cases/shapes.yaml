@@ -4,7 +4,7 @@
   rule: tools.definitions
   says: A tool is counted though one of its properties has an unusual schema.
   models: one
-  tags: [provider]
+  tags: [provider, variations]
   pattern: counts-though-unusual
   each:
     empty: {property: {}}
@@ -47,6 +47,7 @@
 
 - id: several-properties
   rule: tools.definitions
+  tags: [variations]
   says: A tool with several unusual properties is counted or refused, and never dropped.
   models: one
   pattern: counts-though-unusual
@@ -57,6 +58,7 @@
 
 - id: doubtful-property
   rule: errors.no-crash
+  tags: [variations]
   says: A tool whose schema is outdated, incomplete or wrong gets a count or a 4xx.
   models: one
   pattern: survives
@@ -77,6 +79,7 @@
 
 - id: parameters
   rule: tools.definitions
+  tags: [variations]
   says: A tool is counted though it takes no parameters, or any.
   models: one
   pattern: counts-though-unusual
@@ -91,6 +94,7 @@
 
 - id: function
   rule: tools.definitions
+  tags: [variations]
   says: A tool with a field more, or one less, is counted or refused, and never dropped.
   endpoint: tokenize
   models: one
@@ -107,6 +111,7 @@
 
 - id: argument
   rule: tools.history
+  tags: [variations]
   says: A call's arguments count whatever their values. Here ten arguments have this one.
   models: one
   each:
@@ -132,6 +137,7 @@
 
 - id: spelling-of-arguments
   rule: tools.history
+  tags: [variations]
   says: A call's arguments count however their JSON is laid out.
   endpoint: tokenize
   models: one
@@ -146,6 +152,7 @@
 
 - id: result
   rule: tools.history
+  tags: [variations]
   says: A result that looks like JSON, or like a block, is text and counts whole.
   models: one
   pattern: counts-though-unusual

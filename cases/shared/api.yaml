@@ -75,6 +75,7 @@ errors:
     status: 422
     type: invalid_request_error
     starts: "Failed to deserialize the JSON body into the target type: "
+  bad-request: {when: a body of the wrong form, about: the fields, rule: errors.fields, status: 400, type: invalid_request_error}
   unavailable:
     when: a model that is down
     about: a model that is down

@@ -1,7 +1,7 @@
 """The suite against the broken and the correct servers of tests/servers."""
 
 from servers import kit
-from tokenproof.http import pacing
+from tokenproof.client import pacing
 from tokenproof_reference.server import serving
 
 from .suite import run_suite
@@ -13,8 +13,9 @@ def check(subject, monkeypatch, exact=False, **settings):
     if "minute" in subject.needs:
         monkeypatch.setattr(kit, "MINUTE", 3.0)
         monkeypatch.setattr(pacing, "MINUTE", 3.0)
-    monkeypatch.setattr("tokenproof.http.target.PAID_A_MINUTE", 100_000)
-    monkeypatch.setattr("tokenproof.http.target.WAITS_AFTER_503", (0.01,) * 5)
+    monkeypatch.setattr("tokenproof.client.sender.PAID_A_MINUTE", 100_000)
+    monkeypatch.setattr("tokenproof.client.sender.WAITS_WHILE_UNAVAILABLE", (0.01,) * 5)
+    monkeypatch.setattr("tokenproof.checks.image_fetching.BACKGROUND_FETCH_SECONDS", 0.2)
     with serving(subject.app()) as url:
         url += getattr(subject, "prefix", "")
         return run_suite(
@@ -26,5 +27,6 @@ def check(subject, monkeypatch, exact=False, **settings):
             level="should",
             paid=True,
             balance={"url": f"{url}/balance", "wait": 0.05},
+            listener={"url": "http://127.0.0.1:0"},
             **settings,
         )

@@ -5,27 +5,22 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tokenproof.checks.runner import perform_ahead
-from tokenproof.checks.session import Session
-from tokenproof.plan import make_plan
-from tokenproof.report.ledger import Ledger
 from tokenproof.report.terminal import problem_lines
-from tokenproof.report.verdict import conclude
-from tokenproof.settings import Settings
+from tokenproof.runs.check import Suite, rare_garbage_collection
+from tokenproof.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 
 
-def run_suite(select=lambda check: True, until=lambda ledger: False, **settings):
-    plan = make_plan(Settings(**settings))
-    checks = [check for check in plan.checks if plan.selects(check.case.rule) and select(check)]
-    ledger = Ledger(plan)
-    with Session(plan) as session:
-        for result in perform_ahead(session, sorted(checks, key=lambda check: check.phase)).values():
-            ledger.add(result.result())
-            if until(ledger):
-                break
-    return conclude(ledger, plan.settings.target)
+def run_suite(select=lambda check: True, **options):
+    """tokenproof.check(), with a choice among the checks such as pytest's -k and -m make."""
+    with rare_garbage_collection():
+        suite = Suite(load_settings(options))
+        return suite.run(list(filter(select, suite.selected_checks())))
+
+
+def is_small(check):
+    return "large" not in check.case.tags
 
 
 def rule(report, name):

@@ -63,7 +63,8 @@ def fitting_profile(target: Target, model: str) -> str:
         if (route.path, request.body) not in answers:
             with Target(target.settings, {route.name: route}) as other:
                 answers[route.path, request.body] = _with_either_key_header(other, other.ask(request))
-        return route.read(request, answers[route.path, request.body].answer).count is not None
+        # A route that ignores a field which it does not know may answer with no tokens.
+        return bool(route.read(request, answers[route.path, request.body].answer).count)
 
     def fit(name: str) -> tuple[int, int]:
         present = [route for route in profiles[name] if counts(route)]

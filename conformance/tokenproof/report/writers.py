@@ -11,7 +11,7 @@ from ..errors import SetupError
 from ..files import write_atomically
 from ..settings import Settings
 from ..text import printable
-from .model import Report
+from ..model.report import Report
 from .terminal import finding_lines, seen_in
 
 MAX_MARKDOWN_CHARACTERS = 300_000  # a CI summary takes a mebibyte

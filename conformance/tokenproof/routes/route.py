@@ -103,9 +103,9 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return exchange
 
     def error_message(self, answer: Answer) -> str:
-        """The server's own words, or else all that it answered."""
-        message = value_at(answer.json, self.error)
-        return message if isinstance(message, str) else answer.text.strip()
+        """The server's own words, or else all that it answered. Frameworks put their errors in places of their own."""
+        messages = (value_at(answer.json, place) for place in (self.error, "error.message", "message", "detail", "error"))
+        return next((message for message in messages if isinstance(message, str)), answer.text.strip())
 
     def is_missing(self, answer: Answer) -> bool:
         """Some servers answer 404 for a model that they do not know; then the route is there."""
