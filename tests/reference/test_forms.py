@@ -63,8 +63,8 @@ def test_tokenize_counts_anthropic_blocks(demo):
     assert demo.tokenize(chat(user("Hi", image), use, answer)) == expected
 
 
-@pytest.mark.parametrize("setting", [{"defer_loading": True}, {"defer_loading": False}, {"strict": True}])
-def test_a_tools_settings_count_the_same_on_both_endpoints(twelve, setting):
+@pytest.mark.parametrize("setting", [{"defer_loading": True}, {"defer_loading": False}])
+def test_a_deferred_tool_counts_the_same_on_both_endpoints(twelve, setting):
     schema = {"type": "object", "properties": {"a": {"type": "string"}}}
     function = tool(description="Finds tides", parameters=schema, **setting)
     anthropic = {"name": "f", "description": "Finds tides", "input_schema": schema, **setting}

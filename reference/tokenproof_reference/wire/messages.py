@@ -15,7 +15,6 @@ class _Tool(Struct):
     name: str
     description: str | None = None
     input_schema: Json | None = None
-    strict: bool | None = None
     defer_loading: bool | None = None
 
 
@@ -47,7 +46,6 @@ def _tool(sent: Json, place: str) -> Json:
         "name": tool.name,
         "description": tool.description,
         "parameters": {"type": "object", "properties": {}} if tool.input_schema is None else tool.input_schema,
-        "strict": tool.strict,
         "defer_loading": tool.defer_loading,
     }
     return {"type": "function", "function": {key: value for key, value in function.items() if value is not None}}
