@@ -21,6 +21,7 @@
 
 - id: mixed
   rule: blocks.counted
+  models: some
   says: Each block counts where a turn has several calls or results, or text beside a result.
   endpoint: count_tokens
   pattern: counts-once
@@ -56,6 +57,7 @@
 
 - id: system
   rule: system.forms
+  models: some
   says: The system prompt counts, as a string and in any of its text blocks.
   endpoint: count_tokens
   pattern: counts-once

@@ -1,5 +1,6 @@
 - id: ignored
   rule: compat.ignored
+  models: some
   says: A parameter of a real request is accepted, and changes nothing.
   endpoint: count_tokens
   tags: [provider]
@@ -21,6 +22,7 @@
 
 - id: ignored
   rule: compat.ignored
+  models: some
   says: A parameter of a real request is accepted, and changes nothing.
   endpoint: count_tokens
   each:
@@ -35,6 +37,7 @@
 # Elsewhere these may rightly change the prompt.
 - id: ignored-here
   rule: compat.ignored
+  models: some
   says: The choice of tool and the thinking mode are accepted, and change nothing.
   endpoint: count_tokens
   tags: [provider]
@@ -97,6 +100,7 @@
 
 - id: real-body
   rule: compat.real-body
+  models: some
   says: The body of a real Messages request is counted.
   endpoint: count_tokens
   pattern: accepted
@@ -110,6 +114,7 @@
 # Anthropic's own count_tokens refuses these fields.
 - id: real-body
   rule: compat.real-body
+  models: some
   says: The body of a real Messages request is counted.
   endpoint: count_tokens
   tags: [provider]
@@ -156,6 +161,7 @@
 
 - id: chat-parameters
   rule: compat.real-body
+  models: some
   says: The body of a real Chat Completions request is counted.
   endpoint: tokenize
   tags: [provider]
@@ -237,6 +243,7 @@
 
 - id: newer
   rule: compat.newer-blocks
+  models: some
   says: A body with a newer kind of block, tool or turn is counted.
   endpoint: count_tokens
   pattern: accepted
@@ -247,6 +254,7 @@
 # Anthropic's own API checks what these hold, or where they stand.
 - id: newer
   rule: compat.newer-blocks
+  models: some
   says: A body with a newer kind of block, tool or turn is counted.
   endpoint: count_tokens
   tags: [provider]

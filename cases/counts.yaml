@@ -1,5 +1,6 @@
 - id: reply
   rule: reply.shape
+  models: some
   says: A chat gets 200 and its count as a JSON integer.
   pattern: accepted
   each:
@@ -34,6 +35,7 @@
 
 - id: no-estimate-of-text
   rule: count.own-tokenizer
+  models: some
   says: The same letters in another order count differently, at any length.
   endpoint: tokenize
   each:
@@ -45,6 +47,7 @@
 
 - id: no-estimate-in
   rule: count.own-tokenizer
+  models: some
   says: The same letters in another order count differently, wherever they stand.
   each:
     system: {body: {messages: [{role: system, content: {$use: passage}}, {$use: question}]}}
@@ -116,6 +119,7 @@
 
 - id: repeat
   rule: count.repeatable
+  models: some
   says: A new request counts the same when it is repeated, and after another that shares its beginning.
   ordered: true
   each:
@@ -144,6 +148,7 @@
 
 - id: repeat-with-tools
   rule: count.repeatable
+  models: some
   says: A new request with tools counts the same each time.
   ordered: true
   let:
@@ -153,6 +158,7 @@
 
 - id: repeat-with-image
   rule: count.repeatable
+  models: some
   says: A new request with an image counts the same each time.
   ordered: true
   tags: [images]
@@ -163,6 +169,7 @@
 
 - id: repeat-with-cache-control
   rule: count.repeatable
+  models: some
   says: A new system prompt that is marked for the cache counts the same each time.
   endpoint: count_tokens
   ordered: true
@@ -209,6 +216,7 @@
 
 - id: cache-sees-it-all
   rule: count.repeatable
+  models: some
   says: Requests of one length that differ only in the middle do not share a count.
   ordered: true
   let: &in-the-middle
@@ -244,6 +252,7 @@
 
 - id: side-by-side
   rule: count.repeatable
+  models: some
   says: Distinct requests that arrive together count as they did alone.
   races: 3
   let: {words: 3000}

@@ -1,5 +1,6 @@
 - id: size
   rule: image.patches
+  models: some
   tags: [images]
   pattern: weighs
   each:
@@ -98,10 +99,11 @@
   tags: [images, large]
   models: one
   pattern: weighs
-  let: {<<: *odd-size, padding: 6000000}
+  let: {<<: *odd-size, padding: 4000000}
 
 - id: place
   rule: image.patches
+  models: some
   tags: [images]
   pattern: weighs
   each:
@@ -154,6 +156,7 @@
 
 - id: adds
   rule: image.adds-exactly
+  models: some
   says: An image adds its patches to a message, and nothing else.
   tags: [images]
   each:
@@ -177,6 +180,7 @@
 
 - id: url
   rule: image.url
+  models: some
   says: An image given by URL weighs as much as an inline 896 × 896.
   tags: [images]
   each:

@@ -27,6 +27,7 @@
 
 - id: one-part-as-string
   rule: roles.counted
+  models: some
   level: should
   says: A single text part counts as its string does.
   each: *roles
@@ -54,6 +55,7 @@
 
 - id: same-role-twice
   rule: roles.counted
+  models: some
   says: Of two messages in a row from one role, each counts.
   pattern: counts-once
   may_refuse: true
@@ -85,6 +87,7 @@
 
 - id: any-text
   rule: roles.counted
+  models: some
   says: What follows an awkward spelling in a message is still counted.
   pattern: counts-once
   each:
@@ -154,6 +157,7 @@
 
 - id: no-content
   rule: roles.empty
+  models: some
   says: A message whose content is null or absent adds nothing, wherever it stands.
   endpoint: tokenize
   tags: [provider]

@@ -155,6 +155,7 @@
 
 - id: wins-over-messages
   rule: text.precedence
+  models: some
   says: With both `text` and `messages`, only the text counts.
   endpoint: tokenize
   tags: [provider]
@@ -190,6 +191,7 @@
 
 - id: tools-add-nothing
   rule: text.no-tools
+  models: some
   says: Tools add nothing to a text.
   endpoint: tokenize
   tags: [provider]

@@ -1,5 +1,6 @@
 - id: description
   rule: tools.definitions
+  models: some
   says: A tool's description counts, and only once.
   pattern: counts-once
   each:
@@ -135,6 +136,7 @@
 
 - id: round
   rule: tools.history
+  models: some
   says: Each part of a tool round counts, and only once.
   pattern: counts-once
   each:
@@ -164,6 +166,7 @@
 
 - id: parallel
   rule: tools.history
+  models: some
   says: With two calls in one turn, each call and each result counts.
   pattern: counts-once
   may_refuse: true

@@ -16,6 +16,7 @@
 
 - id: long
   rule: count.whole
+  models: some
   says: Each repeat of a sentence adds the same, from a page to a book.
   each:
     user-turn: {body: {$use: user-turn}}
@@ -107,6 +108,7 @@
 
 - id: many-turns
   rule: count.whole
+  models: some
   says: Each further exchange adds the same, be it the third or the six hundredth.
   let: {body: {messages: [{$times: {count: {$use: count}, items: [{$use: question}, {$use: reply}]}}, {$use: follow-up}]}}
   requests:
@@ -119,6 +121,7 @@
 
 - id: among-many
   rule: count.whole
+  models: some
   says: The first and the last of a long list count like any other.
   pattern: counts-once
   each:
@@ -158,6 +161,7 @@
 
 - id: many-images
   rule: count.whole
+  models: some
   says: Each of 120 images counts, though they are all the same.
   tags: [images]
   let: {body: {messages: [{role: user, content: [{$use: lead-part}, {$times: {count: 120, items: [{$image: {size: {$use: size}}}]}}]}]}}

@@ -8,6 +8,8 @@ from .errors import SetupError
 from .schemas import CASES
 from .text import printable
 
+WORK_FOLDER = Path(".tokenproof")
+
 
 def shown(path: Path) -> str:
     """A file of the package is named from the package, wherever that is installed."""

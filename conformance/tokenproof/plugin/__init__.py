@@ -24,7 +24,10 @@ MARKERS = {
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    options.declare(parser.getgroup("tokenproof").addoption)
+    group = parser.getgroup("tokenproof")
+    options.declare(group.addoption)
+    # One process keeps a target busy, and only one that sees all failures can join them by their cause.
+    group._addoption("-n", "--numprocesses", metavar="N", help="has no effect; see `concurrency` in the config")
 
 
 @pytest.hookimpl(trylast=True)
@@ -36,10 +39,7 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Non
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
-    """One process keeps a target busy, and only one that sees all failures can join them by cause. So -n starts no more."""
-    if hasattr(config.option, "numprocesses"):
-        config.option.numprocesses = 0
+def pytest_cmdline_main() -> Generator[None, object, object]:
     with rare_garbage_collection():
         return (yield)
 

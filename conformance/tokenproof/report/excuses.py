@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from ..checks.causes import Cause, Sighting
-from ..checks.causes.cause import plainest
+from ..checks.causes.cause import confined_to, plainest
 from ..checks.checker import Checker
 from ..errors import SetupError
 from ..files import shown
@@ -76,6 +76,7 @@ def stale_entries(
     for check in plan.checks:
         for entry in known.speaking_of(check):
             covered[entry].append(check)
+    for_another_run = {entry for check in plan.spared for entry in known.speaking_of(check)}
     outcomes = {checker.check: checker for checker in checkers}
     is_whole = len(outcomes) == len(plan.checks)
     stale = {}
@@ -86,7 +87,8 @@ def stale_entries(
         # The failure of a rule that is judged on all answers may lie in a case that was not selected.
         may_lie_elsewhere = not entry.cases and any(plan.rules[check.case.rule].everywhere for check in checks)
         if not checks:
-            stale[entry] = "matches nothing"
+            if entry not in for_another_run:
+                stale[entry] = "matches nothing"
         elif (is_whole or not may_lie_elsewhere) and _all_pass([outcomes.get(check) for check in checks]):
             stale[entry] = "now passes"
     return stale
@@ -110,13 +112,13 @@ def entry_for(cause: Cause, plan: Plan) -> Entry:
     """As narrow as the cause: it covers no route, model or case on which the cause did not show."""
     own = to_be_excused(cause)
     endpoints = {each.failure.route or each.check.endpoint for each in own}
-    models = list(dict.fromkeys(each.failure.model or each.check.model for each in own))
+    picks_its_model = any(not (each.failure.model or each.check.model) for each in own)
     return Entry(
         reason=cause.headline,
         rule=cause.rule,
         cases=_fewest_ids({each.check.case.id for each in own}, plan) if all(map(_belongs_to_its_case, own)) else (),
         endpoint=endpoints.pop() if len(endpoints) == 1 else "",
-        models=tuple(models) if all(models) and set(models) != set(plan.models) else (),
+        models=() if picks_its_model else tuple(confined_to(own, plan)),
         only="wording" if all(each.failure.only for each in own) else "",
     )
 
@@ -131,7 +133,7 @@ def _fewest_ids(failed: set[str], plan: Plan) -> tuple[str, ...]:
     """A case stands for its variants if all of them failed."""
     variants: dict[str, dict[str, None]] = defaultdict(dict)
     for check in plan.checks:
-        variants["/".join(check.case.id.split("/")[:2])][check.case.id] = None
+        variants[check.case.family][check.case.id] = None
     ids: list[str] = []
     for parent, own in variants.items():
         ids += [parent] if own.keys() <= failed else [case_id for case_id in own if case_id in failed]

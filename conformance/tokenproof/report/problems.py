@@ -1,6 +1,7 @@
 """A cause as the problem that a report shows."""
 
 from ..checks.causes import Cause
+from ..checks.causes.cause import confined_to
 from ..checks.session import Session
 from ..checks.template_limits import FEATURES_OF_RULES
 from ..client.evidence import evidence, hide_secrets
@@ -78,11 +79,11 @@ def _scope(session: Session, cause: Cause, routes: set[str]) -> str:
     """Names the route or the models, if it showed on only some of those that were checked."""
     if cause.lead.failure.fatal:
         return ""
-    scope, models = [], _models(cause)
+    scope, models = [], confined_to(cause.sightings + cause.waiting, session.plan)
     if len(routes) == 1 and (route := session.routes.get(min(routes))) and route.path not in cause.headline:
         if len(session.plan.profile.routes) > 1:
             scope.append(f"on {route.path}")
-    if models and len(models) < len(session.plan.models) and models[0] not in cause.headline:
+    if models and models[0] not in cause.headline:
         scope.append(f"for {some(models, 2)}")
     return f" ({', '.join(scope)})" if scope else ""
 

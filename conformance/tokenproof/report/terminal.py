@@ -3,10 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from ..errors import SetupError
-from ..files import write_atomically
+from ..files import WORK_FOLDER, write_atomically
 from ..model.report import Evidence, Problem, Report
 from ..text import counted, printable, some
 from .rule_status import NOT_SELECTED
@@ -14,7 +13,6 @@ from .rule_status import NOT_SELECTED
 Line = tuple[str, str]
 """A text and its colour."""
 
-WORK_FOLDER = Path(".tokenproof")
 MAX_COMMAND_CHARACTERS = 600
 MAX_IN_FULL = 12
 MAX_DETAIL_LINES = 8

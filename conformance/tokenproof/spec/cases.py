@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import SetupError
@@ -15,7 +15,7 @@ from ..yaml_files import read_yaml
 from .api import rules, shared
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     id: str
     """topic/name, or topic/name/variant. The same in a checkout and in an install."""
@@ -37,6 +37,11 @@ class Case:
     property: str = ""
     requests: Json = field(default_factory=dict)
     expect: list[Json] = field(default_factory=list)
+
+    @cached_property
+    def family(self) -> str:
+        """Its id without the variant."""
+        return "/".join(self.id.split("/")[:2])
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import cycle
 from typing import Any
 
@@ -90,12 +91,13 @@ def expand(
     """Raises NotOnRoute if the routes cannot take one of its requests."""
     expander = Expander(model, nonce, anthropic=case.endpoint == "count_tokens")
     try:
-        expect = expander(case.expect, case.let)
+        plain = None if let else _without_a_model(case)
+        expect, bodies = plain or (expander(case.expect, case.let), expander(case.requests, case.let | let))
         relations = list(map(read_relation, expect))
         valid = _valid_requests(case, relations)
         errors = {relation.of: relation.errors for relation in relations if isinstance(relation, Refused | Shaped)}
         requests = {}
-        for name, written in expander(case.requests, case.let | let).items():
+        for name, written in bodies.items():
             request = requests[name] = _request(written, route, routes, expander)
             if routes[request.route].purpose == "billing" and "paid" not in case.tags:
                 raise RecipeError(f"the request {name} costs money, so the case needs the tag `paid`")
@@ -106,6 +108,14 @@ def expand(
     except RecipeError as error:
         raise SetupError(f"{case.source}: {error}") from None
     return ExpandedCase(requests, relations, expect, errors, valid, expander.reusable and not let)
+
+
+@lru_cache(4)
+def _without_a_model(case: Case) -> tuple[list[Json], Json] | None:
+    """Its relations and bodies, which serve every route and model. None if a recipe depends on those."""
+    expander = Expander(str, anthropic=case.endpoint == "count_tokens")
+    expanded = expander(case.expect, case.let), expander(case.requests, case.let)
+    return expanded if expander.reusable else None
 
 
 def _valid_requests(case: Case, relations: list[Relation]) -> list[str]:

@@ -1,7 +1,10 @@
 """What a run is to check: each case on its routes and models, under the profile."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from math import ceil
 from pathlib import Path
 
 from ..errors import SetupError
@@ -47,6 +50,8 @@ class Plan:
     selected: set[str]
     """The rules of the profile that --rule leaves."""
     checks: list[Check]
+    spared: list[Check]
+    """Those that cases with `models: some` leave out in this run."""
 
 
 def make_plan(settings: Settings, baseline_models: Sequence[str] = ()) -> Plan:
@@ -64,14 +69,30 @@ def make_plan(settings: Settings, baseline_models: Sequence[str] = ()) -> Plan:
         in_profile.discard(BASELINE_RULE)
     elif BASELINE_RULE not in in_profile:
         raise SetupError(f"--baseline needs the rule {BASELINE_RULE}, which the profile {settings.profile} leaves out")
-    checks = []
+    checks: list[Check] = []
     for case in cases:
         if case.rule in in_profile and not set(case.tags) & set(profile.without_tags):
             # A model that only the baseline has is a finding.
             on = distinct([*baseline_models, *models]) if case.rule == BASELINE_RULE else _models_of(case, models)
             checks += [Check(case, route, model) for route in _routes_of(case, profile.routes) for model in on]
     selected = {name for name in in_profile if matches(name, settings.rules or ["*"])}
-    return Plan(settings, profile, models, known_rules, in_profile, selected, checks)
+    spared = _spared(checks, len(models), settings.seed)
+    kept = [check for check in checks if check not in spared]
+    return Plan(settings, profile, models, known_rules, in_profile, selected, kept, list(spared))
+
+
+def _spared(checks: list[Check], models: int, seed: int) -> set[Check]:
+    """With `models: some`, the models take turns: each meets the case, and each variant meets at least two of them."""
+    spared: set[Check] = set()
+    dealt = (check for check in checks if check.case.models == "some")
+    for family, group in groupby(dealt, lambda check: check.case.family):
+        own = list(group)
+        variants = [own[at : at + models] for at in range(0, len(own), models)]
+        share, first = max(2, ceil(models / len(variants))), zlib.crc32(family.encode()) + seed
+        for turn, variant in enumerate(variants):
+            chosen = {(first + turn * share + offset) % models for offset in range(share)}
+            spared.update(check for position, check in enumerate(variant) if position not in chosen)
+    return spared
 
 
 def _routes_of(case: Case, routes: Sequence[Route]) -> Sequence[Route | None]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...model.exchange import Request
 from ...model.failure import Failure
 from ...spec.features import Features, features
-from ...spec.plan import Check
+from ...spec.plan import Check, Plan
 from ..checker import Checker
 from ..template_limits import subject_of
 
@@ -103,6 +103,17 @@ def sightings_of(checkers: Iterable[Checker]) -> Iterator[Sighting]:
         models = {failure: example.model for example in checker.examples for failure in example.failures}
         for failure in checker.failures:
             yield Sighting(checker, failure, str(failure.model or models.get(failure, checker.model)))
+
+
+def confined_to(sightings: list[Sighting], plan: Plan) -> list[str]:
+    """The models on which it showed, if the same cases were also tried on others. A check that picks its own says nothing."""
+    named = [each for each in sightings if each.check.model or each.failure.model]
+    failing = dict.fromkeys(each.model for each in named)
+    if any(each.failure.model or each.check.case.models != "some" for each in named):
+        return list(failing) if len(failing) < len(plan.models) else []
+    cases = {(each.check.case, each.check.endpoint) for each in named}
+    tried = {str(check.model) for check in plan.checks if (check.case, check.endpoint) in cases}
+    return list(failing) if tried - failing.keys() else []
 
 
 def grouped(sightings: Iterable[Sighting], key: Callable[[Sighting], Hashable]) -> list[list[Sighting]]:

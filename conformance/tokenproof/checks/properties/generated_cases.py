@@ -50,7 +50,7 @@ def precedence(draw: st.DrawFn) -> Json:
 
 def text_ignores_tools(draw: st.DrawFn) -> Json:
     text = {"text": draw(any_text)}
-    return _alike(text, text | {"tools": draw(tools())})
+    return _alike(text, text | {"tools": draw(tools)})
 
 
 def any_text_counts(draw: st.DrawFn) -> Json:

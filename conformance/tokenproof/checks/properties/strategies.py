@@ -1,5 +1,6 @@
 """Hypothesis strategies for the parts of a request, in the Chat Completions format."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -37,48 +38,94 @@ _code_points = st.one_of(st.integers(0, 0x24F), st.integers(0, 0xD7FF), st.integ
 any_text = st.lists(_code_points.map(chr) | text_of(_ALPHABETS[0]) | st.sampled_from(_SPELLINGS), max_size=12).map(
     "".join
 )
-settled_text = st.lists(st.one_of([text_of(letters) for letters in _ALPHABETS]), max_size=4).map("".join)
-words = settled_text.map(lambda text: text if text.strip() else f"{text}a")
-_names = text_of("abcdefghijklmnopqrstuvwxyz_", max_size=8).map("n{}".format)
-content = words | st.lists(words.map(lambda text: {"type": "text", "text": text}), min_size=1, max_size=3)
 
-_leaves = st.one_of(st.none(), st.booleans(), st.integers(-9999, 9999), settled_text)
-json_values: st.SearchStrategy[Any] = st.one_of(
-    _leaves, st.lists(_leaves, max_size=3), st.dictionaries(_names, _leaves | st.lists(_leaves, max_size=2), max_size=2)
-)
 
-_arguments = st.dictionaries(_names, json_values, max_size=3)
+class _Picks:
+    """Builds a value from one draw of bytes, which costs a tenth of a draw for each choice.
+
+    Fewer or lower bytes give a simpler value, so Hypothesis shrinks it as well.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        self._bytes = iter(data)
+
+    def below(self, limit: int) -> int:
+        return next(self._bytes, 0) % limit
+
+    def letters(self, alphabet: str, most: int) -> str:
+        return "".join(alphabet[self.below(len(alphabet))] for _ in range(self.below(most + 1)))
+
+    def text(self) -> str:
+        return "".join(self.letters(_ALPHABETS[self.below(len(_ALPHABETS))], 8) for _ in range(self.below(4)))
+
+    def words(self) -> str:
+        text = self.text()
+        return text if text.strip() else f"{text}a"
+
+    def name(self) -> str:
+        return f"n{self.letters('abcdefghijklmnopqrstuvwxyz_', 6)}"
+
+    def content(self) -> str | list[Json]:
+        parts = max(0, self.below(6) - 2)
+        return [{"type": "text", "text": self.words()} for _ in range(parts)] if parts else self.words()
+
+    def value(self, depth: int = 2) -> Any:
+        match self.below(6 if depth else 4):
+            case 0:
+                return None
+            case 1:
+                return bool(self.below(2))
+            case 2:
+                return (self.below(256) - 100) * (1 + self.below(64))
+            case 3:
+                return self.text()
+            case 4:
+                return [self.value(depth - 1) for _ in range(self.below(4))]
+        return self.arguments(depth - 1)
+
+    def arguments(self, depth: int = 2) -> Json:
+        return {self.name(): self.value(depth) for _ in range(self.below(4))}
+
+    def schema(self, nests: bool) -> Json:
+        match self.below(6 if nests else 3):
+            case 0:
+                return {"type": ("string", "integer", "number", "boolean")[self.below(4)]}
+            case 1:
+                return {"type": "string", "description": self.words()}
+            case 2:
+                return {"type": "string", "enum": list(dict.fromkeys(self.words() for _ in range(1 + self.below(3))))}
+            case 3:
+                return {"type": "array", "items": self.schema(False)}
+            case 4:
+                return {"anyOf": [self.schema(False), {"type": "null"}]}
+        return self.object_schema(False)
+
+    def object_schema(self, nests: bool) -> Json:
+        properties = {self.name(): self.schema(nests) for _ in range(self.below(4))}
+        return {"type": "object", "properties": properties, "required": list(properties)[:1]}
+
+    def function(self) -> Json:
+        return {"name": self.name(), "description": self.words(), "parameters": self.object_schema(True)}
+
+
+def _built(build: Callable[[_Picks], Any], size: int) -> st.SearchStrategy[Any]:
+    return st.binary(min_size=size, max_size=size).map(lambda data: build(_Picks(data)))
+
+
+settled_text = _built(_Picks.text, 31)
+words = _built(_Picks.words, 24)
+content = _built(_Picks.content, 40)
+json_values = _built(_Picks.value, 40)
+_arguments = _built(_Picks.arguments, 48)
 _words_or_none = st.none() | words
 
 
-def _object_of(schemas: st.SearchStrategy[Json]) -> st.SearchStrategy[Json]:
-    properties = st.dictionaries(_names, schemas, max_size=3)
-    return properties.map(lambda own: {"type": "object", "properties": own, "required": list(own)[:1]})
+def _as_tools(functions: list[Json]) -> list[Json]:
+    numbered = (function | {"name": f"{function['name']}{number}"} for number, function in enumerate(functions))
+    return [{"type": "function", "function": function} for function in numbered]
 
 
-_scalars: st.SearchStrategy[Json] = st.one_of(
-    st.builds(dict, type=st.sampled_from(["string", "integer", "number", "boolean"])),
-    st.builds(dict, type=st.just("string"), description=words),
-    st.builds(dict, type=st.just("string"), enum=st.lists(words, min_size=1, max_size=3, unique=True)),
-)
-_schemas = _object_of(
-    st.one_of(
-        _scalars,
-        _scalars.map(lambda item: {"type": "array", "items": item}),
-        _scalars.map(lambda member: {"anyOf": [member, {"type": "null"}]}),
-        _object_of(_scalars),
-    )
-)
-
-
-@cache
-@st.composite
-def tools(draw: st.DrawFn) -> list[Json]:
-    functions = [
-        {"name": f"{draw(_names)}{number}", "description": draw(words), "parameters": draw(_schemas)}
-        for number in range(draw(st.integers(1, 3)))
-    ]
-    return [{"type": "function", "function": function} for function in functions]
+tools = st.lists(_built(_Picks.function, 96), min_size=1, max_size=3).map(_as_tools)
 
 
 @cache
@@ -108,7 +155,7 @@ def conversations(
     messages = [message("system")] if has(system) else []
     body: Json = {"messages": messages}
     if rounds or has(with_tools):
-        body["tools"] = draw(tools())
+        body["tools"] = draw(tools)
     for earlier_turns in reversed(range(draw(st.integers(1, 3)))):
         messages.append(message("user"))
         if "tools" in body and has(rounds):
