@@ -55,6 +55,10 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
     diff.add_argument("new", metavar="NEW", help="the same")
 
+    record = command("record", "make the recorded counts of hosted models from their files", "models", "tokenizers")
+    record.add_argument("--rebuilt-from", default="", metavar="TEXT", help="for a tokenizer that is not the upstream file")
+    record.add_argument("--out", type=os.path.expanduser, metavar="DIR", help="default: the bundled cases/recorded")
+
     export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
     export.add_argument("what", choices=["cases", "openapi"])
     export.add_argument("--out", type=os.path.expanduser, metavar="FILE", help="default: standard output")
