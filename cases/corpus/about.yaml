@@ -9,7 +9,7 @@ not_exact:
   - long/million
 
 # A route that takes no bare text gets each text inside a user's turn. These would show nothing there, or an open point.
-not_framed: [english/empty, special-spellings/*, readings/*, long/chapter, long/volume, long/unspaced]
+not_framed: [english/empty, special-spellings/*, readings/*, long/chapter, long/volume, long/seams, long/unspaced]
 
 # Where another route takes bare texts, only these are sent.
 on_every_route:

@@ -81,6 +81,14 @@ tools:
           parameters: {$schema: "https://json-schema.org/draft/2020-12/schema", title: Booking, type: object, properties: {day: {title: Day, type: string, format: date}}}
   no-parameters: {$use: chat, tools: [{type: function, function: {name: now, description: Gives the time, parameters: {type: object, properties: {}}}}]}
   no-description: {$use: chat, tools: [{type: function, function: {name: now, parameters: {$use: schema}}}]}
+  loose-schemas:
+    $use: chat
+    tools:
+      - type: function
+        function:
+          name: mcp__harbour-office__listBerths_v2
+          description: Lists berths
+          parameters: {type: object, properties: {tags: {type: array}, extra: {type: object}, any: {}, type: {type: string}, items: {const: 1.5}}}
   strict: {$use: chat, tools: [{type: function, function: {name: tide_table, description: Gives the tides, parameters: {$use: schema}, strict: true}}]}
 system-with-tools:
   short: {tools: [{$use: tool}], messages: [{role: system, content: Be brief.}, {$use: question}]}
@@ -125,6 +133,34 @@ results:
   parallel: {$use: round, messages: [{$use: question}, *two, {$use: result}, {$use: result, tool_call_id: call00002, content: Low at noon.}]}
   answered: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result}, {$use: reply}, {$use: follow-up}]}
   common-name: {tools: [*weather], messages: [{$use: question}, *asking, {$use: result, content: "18"}]}
+  makers-ids:
+    tools: [{type: function, function: {name: WebFetch, description: Fetches a page, parameters: {$use: schema}}}]
+    messages:
+      - {$use: question}
+      - {$use: calling, tool_calls: [{id: "functions.WebFetch:0", type: function, function: &fetch {name: WebFetch, arguments: '{"harbour": "Brest"}'}}]}
+      - {$use: result, tool_call_id: "functions.WebFetch:0"}
+      - {$use: calling, tool_calls: [{id: toolu_01A09q90qw90lq917835lq9, type: function, function: *fetch}]}
+      - {$use: result, tool_call_id: toolu_01A09q90qw90lq917835lq9}
+  long-id:
+    $use: round
+    messages:
+      - {$use: question}
+      - {$use: calling, tool_calls: [{$use: call, id: &long-id "call_3f9c1e7a-52b4-4d08-9a61-c0de7b2f8e45|fc.tide_table:12"}]}
+      - {$use: result, tool_call_id: *long-id}
+  text-as-one-part:
+    $use: round
+    messages:
+      - {$use: question}
+      - {$use: calling, content: [{type: text, text: I will look it up.}]}
+      - {$use: result, content: [{type: text, text: High water is at six.}]}
+  twice-without-text:
+    $use: round
+    messages:
+      - {$use: question}
+      - *bare
+      - {$use: result}
+      - {role: assistant, tool_calls: [{$use: call, id: call00002}]}
+      - {$use: result, tool_call_id: call00002}
   without-tools: {messages: [{$use: question}, {$use: calling}, {$use: result}]}
 thinking-in-a-round:
   current: {$use: round, messages: [{$use: question}, {$use: calling, reasoning_content: The table will say.}, {$use: result}]}

@@ -66,6 +66,9 @@ whitespace:
   windows: "one\r\ntwo\r\n\r\nthree\rfour\r\n"
   before-newline: "a \n b  \n\n  c.\n\n)\n/\n//d"
   unicode: "a\u00A0b\u2003c\u3000d\u2028e\u200Bf\uFEFFg"
+  windows-lines: "high \r\n\r\n\r\n\tlow\r\n  \r\n7\r\n noon"
+  byte-order-mark: "\uFEFFtide"
+  byte-order-mark-alone: "\uFEFF"
   controls: "a\0b\ac\ed\x7Fe\ff\vg"
 digits:
   lengths: 1 12 100 123 1234 12345 123456 1234567 12345678 123456789012345
@@ -94,6 +97,13 @@ code:
 emoji:
   simple: 🌊🚢⚓ 🙂🙂🙂 ❤️
   sequences: 👩‍👩‍👧‍👦 👍🏽 🇫🇷🇯🇵 1️⃣
+vocabulary-edges:
+  # Tokens that no merge reaches, so that they need ignore_merges.
+  whole-words: "Đó là công việc của tôi, и всегда 参考资料 随着 而且"
+  whole-words-only: " việc всегда 根据 现在 那么"
+  # Among the last that various tokenizers learnt, alone and inside longer words: a list that was cut short loses them.
+  last-learnt: "to purify bottoms, 屋檐, patrones parâmetros, stratégique näiteks, 后汉书, 配合使用, ㇽ ᕷ"
+  last-learnt-inside: "purifyx bottomsx patronesx parâmetrosx cocosx stratégiquex näiteksx vaxtx libavutilx,自主性龥 Ⱁꝏ"
 special-spellings:
   common: {$use: special-spellings}
   near-misses: <|endoftext| <|im_end |> < /s> [EOS <|end|of|text|>
@@ -108,5 +118,7 @@ long:
   spaces: {$join: [a, {$repeat: {text: " ", times: 5000}}, b]}
   digits: {$repeat: {text: "1234567", times: 700}}
   unspaced: {$repeat: {text: 潮汐表和渡轮时刻, times: 4000}}
+  volume: {$words: 16000}
+  seams: {$repeat: {text: "pier \n  \n", times: 7400}}
   book: {$words: 70000}
   million: {$repeat: {text: "1 a.2\n", times: 220000}}

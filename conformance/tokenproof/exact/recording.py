@@ -49,7 +49,9 @@ def record(files: FileCounts, rebuilt_from: str = "") -> Record:
         causes += _causes(files, kind, [each for each in usable if each.name in entries[kind]])
     made_from = {"tokenizer": tokenizer or f"rebuilt from {rebuilt_from}", "template": template or "not recorded"}
     pin = PINS[model]
-    return Record(model, pin.repo, pin.revision, made_from, readings_digest(), entries["texts"], entries["chats"], causes)
+    return Record(
+        model, pin.repo, pin.revision, made_from, readings_digest(), entries["texts"], entries["chats"], causes
+    )
 
 
 def as_json(made: Record) -> str:

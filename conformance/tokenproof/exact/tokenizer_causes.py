@@ -18,7 +18,14 @@ _REBUILT = (
 )
 _GPT2_SPLIT = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
 _MODEL_SETTINGS = ("ignore_merges", "byte_fallback", "fuse_unk")
-_STEP_SETTINGS = ("add_prefix_space", "individual_digits", "lowercase", "strip_accents", "handle_chinese_chars", "split")
+_STEP_SETTINGS = (
+    "add_prefix_space",
+    "individual_digits",
+    "lowercase",
+    "strip_accents",
+    "handle_chinese_chars",
+    "split",
+)
 
 
 def tokenizer_mistakes(flow: Flow, folder: Path) -> Iterator[Mistake]:
