@@ -33,7 +33,7 @@ def mismatch(survey: Survey, smallest: Sample, causes: list[Cause], files: "File
         symptom=Symptom.INEXACT,
         model=survey.right.model,
     )
-    lines = []
+    lines: list[str] = []
     either = printable(", or ".join(cause.says for cause in causes))
     if len(survey.wrong) > 1 and causes:
         failure.summary = either[0].upper() + either[1:]

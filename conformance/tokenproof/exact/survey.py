@@ -46,7 +46,7 @@ class Survey:
         return choices
 
     def allows(self, sample: Sample) -> bool:
-        """For a request beyond the corpus. Choices can agree on the whole corpus and part only here, several at once."""
+        """For a request beyond the corpus. Choices can agree on all of that and part only here, several at once."""
         question, expect = sample.question, self.right.expect
         expected = expect(question, self.choices)
 
