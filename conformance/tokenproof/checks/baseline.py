@@ -1,92 +1,142 @@
 """The target against a baseline."""
 
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..client.evidence import evidence
+from tokenproof_reference import LoadError
+
+from ..errors import SetupError, as_setup_error
+from ..model.exchange import Exchange
+from ..model.model_id import ModelId
 from ..regression.baseline import Baseline, read_baseline
-from ..regression.compare import ask_again
-from ..regression.comparison import Comparison, group_of
-from ..regression.live import Live, NoAnswer, counting_models
+from ..regression.comparison import Comparison
+from ..regression.live import Live, NoAnswer, UnknownModel, ask_ahead, counting_models
 from ..regression.local import Local
-from ..regression.own_corpus import own_probes
-from ..regression.sides import Questions
+from ..regression.measuring import absent_optional_routes, ask_again
+from ..regression.own_corpus import OwnCorpus, is_own, read_corpus
+from ..regression.record import group_of
+from ..regression.summary import summarise
+from ..regression.wording import detail_lines
 from ..settings import Settings
 from ..text import counted, printable, some
-from .outcomes import NotChecked
-from .session import Attempt
+from .checker import Checker
+from .endings import NotChecked
+from .session import Session
 
 
-def unchanged(attempt: Attempt) -> None:
-    accept = f"To accept the change: {_snapshot_command(attempt.session.plan.settings)}"
-    if _baseline(attempt).record(attempt.model) is None:
-        attempt.fail(f"the baseline has no counts for {attempt.model}", detail=accept)
+@dataclass
+class _Compared:
+    comparison: Comparison
+    key: str = ""
+    exchange: Exchange | None = None
+    """Of the shortest built-in probe that changed. The user's own text stays out of reports, which are shared."""
+
+
+def unchanged(checker: Checker) -> None:
+    session, model = checker.session, checker.model
+    accept = f"To accept the change: {_snapshot_command(session.plan.settings)}"
+    if model not in _baseline(session).models:
+        checker.fail(f"The baseline has no counts for {printable(model)}", detail=accept, model=model)
         return
-    try:
-        comparison, asked = _compared(attempt)
-    except NoAnswer as error:
-        proof = [evidence(attempt.target, "probe", error.exchange)]
-        fatal = bool(error.exchange.answer.failure) or error.exchange.answer.status == 503
-        retired = error.exchange.answer.status in (400, 404) and not attempt.session.settings.models
-        summary = f"{attempt.model} is in the baseline, but is not counted"
-        attempt.fail(summary, "a count", proof[0].answer, proof, fatal=fatal, detail=accept * retired)
-        return
-    if not comparison.differs:
-        return
-    expected, actual, proof = "", "", []
-    # The user's own text stays out of reports, which are shared.
-    if shown := [key for key in comparison.moved if not key.startswith("your-")]:
-        key = min(shown, key=lambda key: len(str(asked[key][0].input)))
-        probe, endpoint = asked[key]
-        expected, actual = (f"{record.counts[key]} for {key}" for record in (comparison.old, comparison.new))
-        proof = [evidence(attempt.target, probe.id, attempt.target.ask(probe.request(endpoint, attempt.model)))]
-    detail = "\n".join([*comparison.lines(), accept])
-    attempt.fail(f"{attempt.model}: {comparison.headline()}", expected, actual, proof, detail=detail)
+    compared = _compared(checker)
+    if isinstance(compared, NoAnswer):
+        _fail_uncounted(checker, compared, accept)
+    elif compared.comparison.differs:
+        result = summarise(model, compared.comparison, _own_corpus(session))
+        detail = "\n".join([*detail_lines(result), accept])
+        failure = checker.fail(f"{result.model}: {result.headline}", detail=detail, model=model)
+        if compared.exchange:
+            old, new = (record.counts[compared.key] for record in (compared.comparison.old, compared.comparison.new))
+            failure.expected = f"{old} for {compared.key}"
+            failure.actual = f"{new}, with other token ids" if old == new else str(new)
+            failure.exchanges = {"probe": compared.exchange}
 
 
-def complete(attempt: Attempt) -> None:
-    if _baseline(attempt).record(attempt.model) is None:
+def _fail_uncounted(checker: Checker, error: NoAnswer, accept: str) -> None:
+    summary = f"{printable(checker.model)} is in the baseline, but is not counted"
+    failure = checker.fail(summary, "a count", str(error), model=checker.model)
+    if not error.exchange.request.private:
+        failure.exchanges = {"probe": error.exchange}
+    failure.fatal = error.exchange.answer.breakdown is not None or error.exchange.answer.status >= 500
+    if isinstance(error, UnknownModel) and not checker.session.plan.settings.models:
+        failure.detail = accept
+
+
+def complete(checker: Checker) -> None:
+    session = checker.session
+    recorded = _baseline(session).models
+    if checker.model not in recorded:
         raise NotChecked("the model is not in the baseline")
-    try:
-        gained = _compared(attempt)[0].gained
-    except NoAnswer:
-        raise NotChecked("the model is not counted") from None
-    if gained:
-        groups = some(list(dict.fromkeys(map(group_of, gained))))
-        raise NotChecked(f"the baseline lacks {counted(len(gained), 'count')} ({groups}): a new snapshot adds them")
-    others = [] if attempt.session.settings.models else counting_models(attempt.target)
-    if unrecorded := [model for model in others if _baseline(attempt).record(model) is None]:
+    compared = _compared(checker)
+    if isinstance(compared, NoAnswer):
+        raise NotChecked("the model is not counted")
+    comparison = compared.comparison
+    if comparison.gained:
+        groups = some(list(dict.fromkeys(map(group_of, comparison.gained))))
+        lacking = counted(len(comparison.gained), "count")
+        raise NotChecked(f"the baseline lacks {lacking} ({groups}): a new snapshot adds them")
+    if comparison.lost and not comparison.missing:
+        routes = some(list(comparison.optional_routes))
+        raise NotChecked(f"the baseline has counts of optional routes that the target lacks ({routes})")
+    listed = [] if session.plan.settings.models else counting_models(checker.target)
+    if unrecorded := [model for model in listed if model not in recorded]:
         raise NotChecked(f"the baseline lacks {printable(some(unrecorded))}: a snapshot with --model adds a model")
 
 
-def _baseline(attempt: Attempt) -> Baseline:
-    baseline: Baseline = attempt.session.once(
-        "baseline", lambda: read_baseline(Path(attempt.session.settings.baseline))
-    )
-    return baseline
+def _baseline(session: Session) -> Baseline:
+    return session.once("baseline", lambda: read_baseline(Path(session.settings.baseline)))
 
 
-def _compared(attempt: Attempt) -> tuple[Comparison, Questions]:
-    session, model, baseline = attempt.session, attempt.model, _baseline(attempt)
-    if model.lower() not in map(str.lower, session.plan.models):
-        raise NotChecked(f"{model} is in the baseline, but not among the --model ids")
+def _own_corpus(session: Session) -> OwnCorpus:
+    return session.once("own corpus", lambda: read_corpus(session.settings.corpus))
 
-    def compare() -> tuple[Comparison, Questions]:
-        own = session.once("own corpus", lambda: own_probes(session.settings.corpus))
-        old, (new, asked) = baseline.record(model), ask_again(baseline, Live(attempt.target, model), own)
-        assert old
-        if old.files and attempt.oracle:
-            new.files = Local(model, attempt.oracle.source).files.summary
-        return Comparison(old, new), asked
 
-    outcome: tuple[Comparison, Questions] = session.once(("baseline", model), compare)
-    return outcome
+def _compared(checker: Checker) -> _Compared | NoAnswer:
+    session, model = checker.session, checker.model
+    if model not in session.plan.models:
+        raise NotChecked(f"{printable(model)} is in the baseline, but not among the --model ids")
+
+    def compare() -> _Compared | SetupError:
+        try:
+            return _compare(session, model)
+        except SetupError as error:  # kept, so that the second check does not send everything again
+            return error
+
+    session.once("asked ahead of the corpus", lambda: ask_ahead(session.target, session.plan.models))
+    outcome = session.once(("baseline", model), compare)
+    if isinstance(outcome, _Compared | NoAnswer):
+        return outcome
+    raise outcome
+
+
+def _compare(session: Session, model: ModelId) -> _Compared:
+    baseline, settings, live = _baseline(session), session.plan.settings, Live(session.target, model)
+    old, (new, asked) = baseline.models[model], ask_again(baseline, live, _own_corpus(session), session.progress)
+    if old.files and (model in settings.tokenizers or settings.exact):
+        with as_setup_error(LoadError):
+            new.files = Local(model, settings.tokenizers.get(model)).files.summary
+    comparison = Comparison(old, new, optional_routes=absent_optional_routes(session.plan.profile.routes, live))
+    if not comparison.shared:
+        raise SetupError(f"the baseline shares no probe with the target: it was taken with --profile={old.profile}")
+    built_in = [key for key in comparison.moved or comparison.other_ids if not is_own(key)]
+    if not built_in:
+        return _Compared(comparison)
+    key = min(built_in, key=lambda key: asked[key].request.size)
+    return _Compared(comparison, key, session.target.ask(asked[key].request))
 
 
 def _snapshot_command(settings: Settings) -> str:
     words = ["tokenproof", "snapshot", f"--out={settings.baseline}"]
-    single = {"config": settings.config, "target": settings.target}
-    words += [f"--{name}={value}" for name, value in single.items() if value]
-    words += [f"--model={model}" for model in settings.models] + ["--exact"] * settings.exact
+    if settings.config:
+        words.append(f"--config={settings.config}")
+    if settings.target:
+        words.append(f"--target={settings.target}")
+    if settings.profile != Settings.profile:
+        words.append(f"--profile={settings.profile}")
+    if settings.exact:
+        words.append("--exact")
+    words += [f"--model={model}" for model in settings.models]
     words += [f"--tokenizer={model}={source}" for model, source in settings.tokenizers.items()]
-    return shlex.join(words + [f"--corpus={path}" for path in settings.corpus])
+    words += [f"--corpus={path}" for path in settings.corpus]
+    return shlex.join(words)

@@ -1,84 +1,89 @@
+import os
 import sys
 from argparse import Namespace
-from contextlib import suppress
-from dataclasses import replace
-from decimal import Decimal, InvalidOperation
+from collections.abc import Iterator
 from pathlib import Path
 
-from tokenproof_reference import ApiError, Catalog, Counter, LoadError
-from tokenproof_reference.conversation import Conversation
-from tokenproof_reference.model import Model
-from tokenproof_reference.upload import MAX_BODY_BYTES
-from tokenproof_reference.wire.body import decode
-
-from . import options
 from ..errors import SetupError, as_setup_error
-from ..files import decoded, read_bytes, read_limited
-from ..settings import load_settings
-from ..spec.formats import is_messages_format
+from ..model.price import read_price
+from ..runs.count import EntryCounter
+from ..spec.entries import Entry, Form, NotEntries, files_in, form_of, read_file, read_stream
 from ..text import printable
+from . import options
+from .count_output import JsonOutput, Shown, TextOutput
+
+STANDARD_INPUT = "standard input"
 
 
 def run(arguments: Namespace) -> int:
-    sources = load_settings(options.given(arguments)).tokenizers
-    price = None if arguments.price is None else _price(arguments.price)
-    counter, names, total = Counter(Catalog(sources)), arguments.files or ["-"], 0
-    if len(arguments.model) > 1:
-        raise SetupError("count takes one --model")
-    model_id = next(iter(arguments.model or (sources if len(sources) == 1 else ())), None)
-    if not (model_id or arguments.request):
-        raise SetupError("name the model with --model")
-    for name in names:
-        label = "standard input" if name == "-" else printable(name)
-        content = (
-            read_limited(sys.stdin.buffer, MAX_BODY_BYTES, label)
-            if name == "-"
-            else read_bytes(Path(name), MAX_BODY_BYTES)
-        )
-        with as_setup_error(ApiError, LoadError, about=label):
-            model, counted = _parsed(counter, decoded(content, label), model_id, arguments.request)
-            total += (count := model.count(counted))
-            if isinstance(counted, str) and not arguments.request and b"\r\n" in content:
-                print(f"tokenproof: {label} has CRLF line ends, which are counted as they are", file=sys.stderr)
-            if arguments.show_prompt:
-                prompt = counted if isinstance(counted, str) else "".join(text for text, _ in model.prompt(counted))
-                print("\n".join(map(printable, prompt.split("\n"))) if sys.stdout.isatty() else prompt)
-            print(f"{count}\t{label}" if len(names) > 1 else count)
-            for part, tokens in _breakdown(model, counted).items() if arguments.breakdown else ():
-                print(f"  {part:<7}{tokens:>9}")
-    if len(names) > 1:
-        print(f"{total}\ttotal")
-    if price is not None:
-        print(f"cost {(total * price / 1_000_000).normalize():f}")
+    price = None if arguments.price is None else read_price(arguments.price)
+    names = arguments.files or ["-"]
+    inputs = [(name, path) for name in names for path in _files(name)]
+    counter = _counter(arguments)
+    shown = Shown(arguments.show_prompt, arguments.tokens, arguments.breakdown, price)
+    names_files = len(names) > 1 or os.path.isdir(names[0])
+    with JsonOutput(shown) if arguments.json else TextOutput(shown, names_files) as output:
+        for name, path in inputs:
+            label = STANDARD_INPUT if name == "-" else printable(str(path))
+            form = _form(path, arguments, is_named=not os.path.isdir(name))
+            output.begin_file(label)
+            try:
+                for entry in _standard_input(form) if name == "-" else read_file(path, label, form):
+                    output.add(entry.place, counter.count(entry))
+                    if form == "text" and "\r\n" in entry.input:
+                        print(f"tokenproof: {label} has CRLF line ends, which are counted as they are", file=sys.stderr)
+            except NotEntries as error:
+                raise SetupError(f"{error}. --as-text counts the file as plain text") from None
+            output.end_file()
+        if not output.entries:
+            raise SetupError(f"{label} holds no text or request")
+        output.finish()
     return 0
 
 
-def _price(text: str) -> Decimal:
-    with suppress(InvalidOperation):
-        if 0 <= Decimal(text) < 10**12:
-            return Decimal(text)
-    raise SetupError(f"--price takes a number such as 0.35, not '{printable(text)}'")
+def _files(name: str) -> list[Path]:
+    if not name:
+        raise SetupError("a path is empty: is a variable unset?")
+    files = [Path(name)] if name == "-" else files_in(Path(name))
+    if not files:
+        raise SetupError(f"the folder {printable(name)} holds no file")
+    return files
 
 
-def _parsed(counter: Counter, text: str, model_id: str | None, is_request: bool) -> tuple[Model, str | Conversation]:
-    body = decode(text) if is_request else {"text": ""}
-    if not isinstance(body, dict):
-        raise ApiError(400, "a request is a JSON object")
-    body["model"] = model_id or body.get("model")
-    if not isinstance(body["model"], str) or not counter.catalog.find(body["model"]):
-        raise ApiError(400, f"no files are known for the model {body['model']}: give --model, or --tokenizer ID=SOURCE")
-    request = counter.parse("count_tokens" if is_messages_format(body) else "tokenize", body)
-    model = counter.catalog.load(counter.resolve(request)).result()
-    # The API's limit on `text` is no reason to refuse a file.
-    return model, (request.input or "") if is_request else text
+def _form(path: Path, arguments: Namespace, is_named: bool) -> Form:
+    """--request and --jsonl speak for the files that were named, and whose names say nothing."""
+    if arguments.form == "text":
+        return "text"
+    form: Form = form_of(path)
+    if is_named and arguments.form == "lines":
+        return "lines"
+    if is_named and arguments.form == "json" and form == "text":
+        return "json"
+    return form
 
 
-def _breakdown(model: Model, counted: str | Conversation) -> dict[str, int]:
-    """By taking the parts away one after another, so the shares add up. A system prompt may replace a longer one."""
-    if isinstance(counted, str):
-        return {"text": model.count(counted)}
-    turns = [message for message in counted.messages if message["role"] != "system"]
-    whole, imageless = model.count(counted), model.count(replace(counted, images=[]))
-    toolless = model.count(Conversation(counted.messages))
-    bare = model.count(Conversation(turns)) if turns else 0
-    return {"system": toolless - bare, "tools": imageless - toolless, "turns": bare, "images": whole - imageless}
+def _standard_input(form: Form) -> Iterator[Entry]:
+    if sys.stdin is None:
+        raise SetupError("standard input is closed: name a file to count")
+    with as_setup_error(OSError, about=f"cannot read {STANDARD_INPUT}"):
+        yield from read_stream(sys.stdin.buffer, STANDARD_INPUT, form)
+
+
+def _counter(arguments: Namespace) -> EntryCounter:
+    if len(arguments.model) > 1:
+        raise SetupError("count takes one --model")
+    model = arguments.model[0] if arguments.model else None
+    if "" in (model, *arguments.tokenizer):
+        raise SetupError("--model or --tokenizer is empty: is a variable unset?")
+    bare = [word for word in arguments.tokenizer if "=" not in word or os.path.exists(word)]
+    if bare and len(arguments.tokenizer) > 1:
+        raise SetupError("with several --tokenizer, give each as ID=SOURCE")
+    if bare:
+        sources = {model or os.path.basename(os.path.abspath(bare[0])): bare[0]}
+    else:
+        sources = {str(name): source for name, source in options.sources_by_id(arguments.tokenizer).items()}
+    if not model and len(sources) == 1:
+        [model] = sources
+    if not model and not arguments.files and arguments.form in (None, "text"):  # before waiting for standard input
+        raise SetupError("name the model with --model, or its files with --tokenizer")
+    return EntryCounter(sources, model)

@@ -1,4 +1,4 @@
-"""The baseline file."""
+"""The baseline file's format."""
 
 import base64
 import json
@@ -9,50 +9,45 @@ from pathlib import Path
 import msgspec
 
 from ..errors import SetupError
-from ..files import decoded, read_bytes, shown, write_atomically
+from ..exact.sweep import SWEEP, SWEEP_REQUESTS
+from ..files import decoded, read_bytes, shown
+from ..model.exchange import Json
+from ..model.model_id import ModelId
+from ..routes import provider_routes
 from ..schemas import violation
+from ..settings import Settings
 from ..spec.api import api
 from ..spec.corpus import Probe
+from .record import Record, probe_of
 
-FORMAT, VERSION = "tokenproof-baseline", 1
+FORMAT, VERSION = "tokenproof-baseline", 2
 MAX_BYTES = 256 << 20
-SWEEP = "vocabulary"
-SWEEP_REQUESTS = 64
-
-Count = int | str
-"""A string stands for a refusal."""
-
-
-@dataclass
-class Record:
-    """What is known of one model on one side."""
-
-    counts: dict[str, Count]
-    """By "probe-id endpoint"."""
-    files: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Baseline:
-    models: dict[str, Record] = field(default_factory=dict)
+    models: dict[ModelId, Record] = field(default_factory=dict)
     sweeps: dict[str, str] = field(default_factory=dict)
+    """The packed texts of the vocabulary sweeps, by name. Models with one tokenizer share them."""
     path: Path = Path()
 
-    def record(self, model: str) -> Record | None:
-        return next((record for name, record in self.models.items() if name.lower() == model.lower()), None)
-
-    def sweep(self, model: str) -> list[Probe]:
-        ids = dict.fromkeys(key.partition(" ")[0] for key in (self.record(model) or Record({})).counts)
-        names = [probe_id.partition("/")[2] for probe_id in ids if probe_id.startswith(f"{SWEEP}/")]
+    def sweep(self, model: ModelId) -> list[Probe]:
+        names = _sweep_names(self.models.get(model, Record()))
         if len(names) > SWEEP_REQUESTS:  # each may unpack to a thousand times its size
             raise SetupError(f"{shown(self.path)}: the vocabulary sweep has too many texts")
         return [Probe(f"{SWEEP}/{name}", self._unpacked(name)) for name in names]
 
-    def keep_sweep(self, probes: list[Probe]) -> None:
-        for probe in probes:
-            self.sweeps[probe.id.partition("/")[2]] = base64.b64encode(
-                zlib.compress(str(probe.input).encode())
-            ).decode()
+    def add(self, model: ModelId, record: Record, sweep: list[Probe]) -> None:
+        self.models[model] = record
+        for probe in sweep:
+            packed = zlib.compress(str(probe.input).encode())
+            self.sweeps[probe.id.removeprefix(f"{SWEEP}/")] = base64.b64encode(packed).decode()
+
+    def as_text(self) -> str:
+        """One count a line, in a fixed order, so that a diff shows just what moved."""
+        models = {str(model): _stored(self.models[model]) for model in sorted(self.models)}
+        document = {"format": FORMAT, "version": VERSION, "models": models, "sweeps": _by_key(self.sweeps)}
+        return json.dumps(document, indent=1) + "\n"
 
     def _unpacked(self, name: str) -> str:
         try:
@@ -63,6 +58,25 @@ class Baseline:
         except (KeyError, ValueError, zlib.error):
             pass
         raise SetupError(f"{shown(self.path)}: a text of the vocabulary sweep is damaged or missing")
+
+
+def _sweep_names(record: Record) -> list[str]:
+    ids = dict.fromkeys(probe_of(key) for key in record.counts if key.startswith(f"{SWEEP}/"))
+    return [probe_id.removeprefix(f"{SWEEP}/") for probe_id in ids]
+
+
+def _by_key(values: Json) -> Json:
+    return dict(sorted(values.items()))
+
+
+def _stored(record: Record) -> Json:
+    stored: Json = {"profile": record.profile, "text_routes": record.text_routes}
+    if record.files:
+        stored["files"] = record.files
+    stored["counts"] = _by_key(record.counts)
+    if record.ids:
+        stored["ids"] = _by_key(record.ids)
+    return stored
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -76,17 +90,20 @@ def read_baseline(path: Path) -> Baseline:
         problem = str(error)
     if problem:
         raise SetupError(f"{shown(path)} is not a baseline: {problem}")
-    models = {name: Record(entry["counts"], entry.get("files", {})) for name, entry in document["models"].items()}
-    if len({name.lower() for name in models}) < len(models):
+    models = {ModelId(name): _record(stored, document["version"]) for name, stored in document["models"].items()}
+    if len(models) < len(document["models"]):
         raise SetupError(f"{shown(path)} is not a baseline: it names a model twice")
     return Baseline(models, document.get("sweeps", {}), path)
 
 
-def write_baseline(path: Path, baseline: Baseline) -> None:
-    """One count a line, in a fixed order, so that a diff shows just what moved."""
-    models = {
-        name: {**({"files": record.files} if record.files else {}), "counts": dict(sorted(record.counts.items()))}
-        for name, record in sorted(baseline.models.items())
-    }
-    document = {"format": FORMAT, "version": VERSION, "models": models, "sweeps": dict(sorted(baseline.sweeps.items()))}
-    write_atomically(path, json.dumps(document, indent=1) + "\n")
+def _record(stored: Json, version: int) -> Record:
+    record = Record(stored["counts"], stored.get("ids", {}), stored.get("files", {}))
+    if version > 1:
+        record.profile, record.text_routes = stored["profile"], stored["text_routes"]
+        return record
+    # Version 1 knew only the provider's routes, and does not say whether the files or a server gave its counts.
+    record.profile = Settings.profile
+    counting = [route for route in provider_routes().values() if route.purpose == "counting"]
+    record.text_routes = [route.name for route in counting if "text" in route.takes]
+    record.mark_what_varies()
+    return record

@@ -1,86 +1,98 @@
 """The user's own texts and requests as probes, named by their hash so that a baseline holds none of their text."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import jsonschema_rs
 
 from ..errors import SetupError
-from ..files import decoded, read_bytes, shown
-from ..model.exchange import encode
-from ..schemas import violation
+from ..exact.digest import digest
+from ..files import shown
+from ..model.exchange import Json, encode
+from ..schemas import schemas
 from ..spec.api import api
 from ..spec.corpus import Probe
+from ..spec.entries import Entry, NotEntries, Place, files_in, form_of, read_file
 from ..spec.formats import is_messages_format
 
 OWN_TEXTS, OWN_REQUESTS = "your-texts", "your-requests"
-MAX_FILE_BYTES = 512 << 20
+_PREFIXES = (f"{OWN_TEXTS}/", f"{OWN_REQUESTS}/")
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+def is_own(key: str) -> bool:
+    """Takes a probe's id, or a key that starts with one."""
+    return key.startswith(_PREFIXES)
 
 
-def own_probes(paths: Iterable[str]) -> list[Probe]:
-    probes: dict[str, Probe] = {}
+@dataclass
+class OwnCorpus:
+    probes: dict[str, Probe] = field(default_factory=dict)
+    """By id. Identical entries are one probe."""
+    entries: list[tuple[Place, str]] = field(default_factory=list)
+    """Where each entry stands, and the id of its probe."""
+
+    def place_of(self, probe: Probe) -> Place:
+        return next(place for place, probe_id in self.entries if probe_id == probe.id)
+
+
+def read_corpus(paths: Iterable[str]) -> OwnCorpus:
+    own, seen = OwnCorpus(), set()
     for path in map(Path, paths):
-        found = [probe for file in _files(path) for probe in _read(file)]
-        if not found:
+        files = files_in(path)
+        unread = [file for file in files if file.absolute() not in seen]
+        seen.update(file.absolute() for file in files)
+        entries_before = len(own.entries)
+        for file in unread:
+            for entry in _entries(file):
+                probe = _probe(entry)
+                own.probes[probe.id] = probe
+                own.entries.append((entry.place, probe.id))
+        if len(own.entries) == entries_before and unread == files:
             raise SetupError(f"the corpus {shown(path)} holds no text or request")
-        probes |= {probe.id: probe for probe in found}
-    return sorted(probes.values(), key=lambda probe: probe.id)
+    return own
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    visible = (p for p in path.rglob("*") if not any(part.startswith(".") for part in p.relative_to(path).parts))
-    return sorted(file for file in visible if file.is_file())
-
-
-def _read(path: Path) -> Iterator[Probe]:
-    name = shown(path)
-    # A checkout may change a file's line ends, and must still find its counts.
-    text = decoded(read_bytes(path, MAX_FILE_BYTES), name).replace("\r\n", "\n")
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.strip():
-                yield _probe(_json(line, f"{name}:{number}"), f"{name}:{number}")
-        return
-    value = _json(text, name) if path.suffix.lower() == ".json" else None
-    entries = value if isinstance(value, list) and value else [value]
-    if all(isinstance(entry, dict) and entry.keys() & {"text", "messages"} for entry in entries):
-        yield from (_probe(entry, name) for entry in entries)
-    else:
-        yield _probe(text, name)
-
-
-def _json(text: str, where: str) -> Any:
+def _entries(path: Path) -> Iterator[Entry]:
+    form = form_of(path)
     try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise SetupError(f"{where}: {error}") from None
+        for entry in read_file(path, shown(path), form):
+            if form == "text":  # a checkout may change its line ends, and it must still find its counts
+                entry.input = str(entry.input).replace("\r\n", "\n")
+            yield entry
+    except NotEntries as error:
+        raise SetupError(f"{error}. To count the file as one text, name it .txt") from None
 
 
-def _probe(value: Any, where: str) -> Probe:
-    if isinstance(value, dict) and isinstance(value.get("text"), str):
-        value = value["text"]
-    if isinstance(value, str):
-        if len(content := value.encode()) > api().limits["text"]:
-            raise SetupError(f"{where}: a text may hold {api().limits['text']:,} bytes; split it")
-        return Probe(f"{OWN_TEXTS}/{digest(content)}", value)
-    if not (isinstance(value, dict) and "messages" in value):
-        raise SetupError(f"{where}: expected a string, or an object with `text` or `messages`")
-    body = {key: item for key, item in value.items() if key != "model"}
-    anthropic = is_messages_format(body)
-    try:
-        problem = violation("count-tokens-request" if anthropic else "tokenize-request", body | {"model": ""})
-    except (ValueError, RecursionError):
-        raise SetupError(f"{where}: the request is nested too deeply") from None
-    if problem:
-        raise SetupError(f"{where}: {problem}")
+def _probe(entry: Entry) -> Probe:
+    if isinstance(entry.input, str):
+        content, limit = entry.input.encode(), api().limits["text"]
+        if len(content) > limit:
+            raise SetupError(f"{entry.place}: a text may hold {limit:,} bytes; split it")
+        return Probe(f"{OWN_TEXTS}/{digest(content)}", entry.input, private=True)
+    body, anthropic = entry.input, is_messages_format(entry.input)
+    if problem := _problem(body, "count-tokens-request" if anthropic else "tokenize-request"):
+        raise SetupError(f"{entry.place}: {problem}")
     # Deeper down, as in a tool's schema, the order of keys can change the count.
-    ordered = body | {"messages": [sorted(message.items()) for message in body["messages"] or ()]}
-    return Probe(f"{OWN_REQUESTS}/{digest(encode(sorted(ordered.items())))}", body, anthropic)
+    ordered = body | {"messages": [sorted(message.items()) for message in body["messages"]]}
+    return Probe(f"{OWN_REQUESTS}/{digest(encode(sorted(ordered.items())))}", body, anthropic, private=True)
+
+
+def _problem(body: Json, schema: str) -> str:
+    if not (isinstance(body["messages"], list) and body["messages"]):
+        return "messages: expected an array of at least one message"
+    try:
+        _validator(schema).validate(body | {"model": ""})
+    except jsonschema_rs.ValidationError as error:
+        return f"{'.'.join(map(str, error.instance_path))}: {error.message}"
+    except (ValueError, RecursionError):
+        return "the request is nested too deeply"
+    return ""
+
+
+@cache
+def _validator(schema: str) -> Any:
+    """Its messages say "the value" where they would quote the user's text."""
+    return jsonschema_rs.validator_for(schemas()[schema], mask="the value", offline=True)
