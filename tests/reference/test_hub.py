@@ -30,7 +30,9 @@ class Hub(BaseHTTPRequestHandler):
                 [{"type": "file", "path": n, "size": len(d), "oid": "e" * 40} for n, d in FILES.items()]
             ).encode()
         elif self.path.startswith("/api/"):
-            body = json.dumps({"id": "our/model", "sha": COMMIT}).encode()
+            body = json.dumps(
+                {"id": "our/model", "sha": COMMIT, "siblings": [{"rfilename": n} for n in FILES]}
+            ).encode()
         else:
             body = FILES[Path(self.path).name]
         self.send_response(self.server.status)
@@ -75,6 +77,14 @@ def hub(point_at):
 
 def pin(**sha256):
     return Pin("our/model", COMMIT, "", sha256={f"{name}.json": value for name, value in sha256.items()})
+
+
+def test_a_repo_of_gguf_files_is_named_and_nothing_is_fetched(hub, monkeypatch):
+    monkeypatch.delitem(FILES, "tokenizer.json")
+    monkeypatch.setitem(FILES, "model-Q4_K_M.gguf", b"GGUF")
+    with pytest.raises(LoadError, match=r"our/model holds no tokenizer\.json.* is a GGUF file"):
+        files.locate("our/model")
+    assert len(hub.paths) == 1
 
 
 def test_only_data_files_are_fetched(hub):
