@@ -1,5 +1,6 @@
 """The real models' files, which are not part of the project: TOKENPROOF_MODELS names their folder."""
 
+import json
 import os
 from pathlib import Path
 
@@ -30,15 +31,31 @@ def models_folder():
 
 
 def twelve_sources(scratch):
-    """A folder for each id. Where a model's files are half there, the other half is borrowed: for tests only."""
+    """A folder for each id. Where a model's files are half there, the other half is a stand-in: for tests only."""
     root = models_folder()
     sources = {model: str(root / name) for model, name in WHOLE.items()}
-    halves = {model: ("mimo-v2.5", name) for model, name in TEMPLATE_ONLY.items()}
-    halves |= {model: (name, "nemotron-3-ultra") for model, name in TOKENIZER_ONLY.items()}
+    mimo = (root / "mimo-v2.5/tokenizer.json").read_bytes()
+    halves = {model: (mimo, "nemotron-3-ultra") for model in TOKENIZER_ONLY}
+    for place, (model, template) in enumerate(TEMPLATE_ONLY.items(), 1):
+        halves[model] = (_shortened(mimo, 8000 * place), template)
     for model, (tokenizer, template) in halves.items():
         folder = Path(scratch) / model
         folder.mkdir(parents=True, exist_ok=True)
-        for path in (root / tokenizer / "tokenizer.json", root / template / "chat_template.jinja"):
-            (folder / path.name).write_bytes(path.read_bytes())
+        (folder / "tokenizer.json").write_bytes(tokenizer)
+        (folder / "chat_template.jinja").write_bytes((root / template / "chat_template.jinja").read_bytes())
         sources[model] = str(folder)
     return sources
+
+
+def _shortened(tokenizer, cut):
+    """Without its last tokens. Models of different makers must not count alike, nor like a known tokenizer."""
+    definition = json.loads(tokenizer)
+    model, added = definition["model"], definition["added_tokens"]
+    kept = min(token["id"] for token in added) - cut
+    vocab = {token: number for token, number in model["vocab"].items() if number < kept}
+    model["merges"] = [pair for pair in model["merges"] if {*pair, "".join(pair)} <= vocab.keys()]
+    for token in added:
+        token["id"] -= cut
+        vocab[token["content"]] = token["id"]
+    model["vocab"] = vocab
+    return json.dumps(definition).encode()

@@ -42,6 +42,7 @@ PROCEDURES = {
     "no-charge": Procedure("free:no_charge"),
     "exact-texts": Procedure("exact:texts", "exact:queue_corpus"),
     "exact-chats": Procedure("exact:chats", "exact:queue_corpus"),
+    "tokenizer-name": Procedure("tokenizer_names:judge_name", "tokenizer_names:queue_texts"),
     "baseline": Procedure("baseline:unchanged"),
     "baseline-complete": Procedure("baseline:complete"),
 }
