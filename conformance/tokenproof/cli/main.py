@@ -55,6 +55,11 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
     diff.add_argument("new", metavar="NEW", help="the same")
 
+    compare = command("compare", "say what changed between two runs, or set servers side by side", "reports")
+    compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more; for one server, the earlier first")
+    compare.add_argument("--servers", action="store_true", help="take even two reports as two servers, and exit 0")
+    compare.add_argument("-v", "--verbose", action="store_true", help="list every finding and every rule")
+
     export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
     export.add_argument("what", choices=["cases", "openapi"])
     export.add_argument("--out", type=os.path.expanduser, metavar="FILE", help="default: standard output")
@@ -71,7 +76,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments, others = parser.parse_known_args(argv)
     if arguments.command == "check":
         arguments.argv = argv[1:]
-    elif others and arguments.command == "count" and not any(word.startswith("-") for word in others):
+    elif others and arguments.command in ("count", "compare") and not any(word.startswith("-") for word in others):
         arguments.files += others  # argparse takes only the first run of positional words
     elif others:
         parser.error(f"unrecognized arguments: {' '.join(word.partition('=')[0] for word in others[:1])}")

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from ..errors import SetupError
 from ..files import read_bytes, shown
+from .markdown import MARKER
 
 Format = Literal["json", "markdown", "html"]
 
@@ -20,10 +21,10 @@ _FORMATS: dict[str, Format] = {
     ".htm": "html",
 }
 _LARGEST_OUTPUT = 512 << 20
-# After "tokenproof" comes the command's name, or a verdict in capitals. Someone's notes on tokenproof have neither.
-_TITLE = rb"tokenproof(?: diff\b| compare\b|: [A-Z]{2})"
-_MARKDOWN_START = re.compile(rb"(?:\xef\xbb\xbf)?## " + _TITLE)
-_HTML_START = re.compile(rb"(?s).{0,2000}?<title>" + _TITLE)
+# A report has a marker, or a title that goes on with a command or a verdict in capitals. Notes on tokenproof have neither.
+_TITLE = r"tokenproof(?: diff\b| compare\b|: [A-Z]{2})"
+_MARKDOWN_START = re.compile(rf"## (?:{_TITLE}|tokenproof.*\n{MARKER})")
+_HTML_START = re.compile(rf'(?is:<!doctype html>.*)(?:<title>{_TITLE}|<meta name="generator" content="tokenproof">)')
 
 
 def format_of(path: str) -> Format:
@@ -79,7 +80,8 @@ def _is_empty_or(is_ours: Callable[[bytes], bool], path: Path) -> bool:
 
 
 def _is_report(content: bytes) -> bool:
-    if _MARKDOWN_START.match(content) or _HTML_START.match(content):
+    start = content[:4000].decode("utf-8-sig", errors="replace").lstrip()
+    if _MARKDOWN_START.match(start) or _HTML_START.match(start):
         return True
     document = _json_object(content)
     return "suite_version" in document and "cases" not in document and document.get("format") != "tokenproof-baseline"

@@ -1,0 +1,128 @@
+"""What changed between two runs of one server. Only a check that both runs judged can show a change."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ..model.report import Problem, Report
+from ..text import counted
+from .outline import rules_of
+
+
+class Kind(StrEnum):
+    """In the order in which they are shown."""
+
+    NEWLY_BROKEN = "newly broken"
+    NEW_BUT_NOT_FAILING = "new, as a warning or a known failure"
+    NOT_CHECKED_BEFORE = "found where the first run did not check"
+    FIXED = "fixed"
+    PARTLY_FIXED = "partly fixed"
+    NOT_CHECKED_AGAIN = "not checked again"
+    STILL_THERE = "still there"
+
+
+class Change(Struct, frozen=True):
+    kind: Kind
+    problem: Problem
+    """The first run's if it is fixed, partly fixed or not checked again; otherwise the second's."""
+    extent: str = ""
+
+
+class _Run:
+    def __init__(self, report: Report) -> None:
+        self.level = report.level
+        self.outcomes = {result.check.lower(): result.status for result in report.results}
+        self.passed_rules = {rule.id for rule in report.rules if rule.status == "passed"}
+        self._problems: dict[str, list[Problem]] = {}
+        for problem in report.problems:
+            for check in _checks_of(problem):
+                self._problems.setdefault(check, []).append(problem)
+
+    def judged(self, check: str) -> bool:
+        return self.outcomes.get(check) in ("passed", "failed")
+
+    def problems_at(self, check: str) -> list[Problem]:
+        return self._problems.get(check, [])
+
+    def has_the_like(self, problem: Problem, check: str) -> bool:
+        return any(_share_a_rule(problem, other) for other in self.problems_at(check))
+
+
+def changes_between(first: Report, second: Report) -> list[Change]:
+    before, after = _Run(first), _Run(second)
+    changes = [_from_the_second(problem, first, before, after) for problem in second.problems]
+    changes += filter(None, (_from_the_first(problem, second, before, after) for problem in first.problems))
+    return sorted(changes, key=lambda change: list(Kind).index(change.kind))
+
+
+def judged_by_both(first: Report, second: Report) -> int:
+    before, after = _Run(first), _Run(second)
+    return sum(1 for check in before.outcomes if before.judged(check) and after.judged(check))
+
+
+def judged_only_by_the_first(first: Report, second: Report) -> int:
+    return judged_by_both(first, first) - judged_by_both(first, second)
+
+
+def _from_the_second(problem: Problem, first: Report, before: _Run, after: _Run) -> Change:
+    checks = _checks_of(problem)
+    worse = [check for check in checks if _got_worse(problem, check, before, after)]
+    if worse or (not checks and problem.finding.rule in before.passed_rules):
+        kind = Kind.NEWLY_BROKEN if problem.status == "broken" else Kind.NEW_BUT_NOT_FAILING
+        return Change(kind, problem, f"in {counted(len(worse), 'check')} that did not have it" if worse else "")
+    was_there = any(before.has_the_like(problem, check) or before.outcomes.get(check) == "failed" for check in checks)
+    return Change(Kind.STILL_THERE if was_there or _is_among(problem, first) else Kind.NOT_CHECKED_BEFORE, problem)
+
+
+def _got_worse(problem: Problem, check: str, before: _Run, after: _Run) -> bool:
+    if not before.judged(check):
+        return False
+    earlier = before.problems_at(check)
+    if problem.status == "broken" and before.level == after.level:
+        earlier = [other for other in earlier if other.status != "warning"]
+    if not earlier:
+        return True
+    if any(_share_a_rule(problem, other) for other in earlier):
+        return False
+    now_fails = (before.outcomes[check], after.outcomes.get(check)) == ("passed", "failed")
+    return now_fails or problem.finding.rule in before.passed_rules
+
+
+def _from_the_first(problem: Problem, second: Report, before: _Run, after: _Run) -> Change | None:
+    """None if it is all still there, as the second run's own problems say."""
+    clear, remaining, unknown = 0, 0, 0
+    for check in _checks_of(problem):
+        if after.has_the_like(problem, check):
+            remaining += 1
+        elif after.outcomes.get(check) == "passed":
+            clear += 1
+        elif after.outcomes.get(check) == "failed":
+            if problem.finding.rule in after.passed_rules:
+                clear += 1
+            elif before.judged(check):
+                remaining += 1
+        elif before.judged(check) or check not in after.outcomes:
+            unknown += 1  # one that only waited in the first run, and cannot be judged now either, says nothing
+    if not clear:
+        if remaining or _is_among(problem, second):
+            return None
+        return Change(Kind.NOT_CHECKED_AGAIN, problem)
+    if not (remaining or unknown):
+        return Change(Kind.FIXED, problem)
+    parts = {"gone from": clear, "still in": remaining, "not checked again in": unknown}
+    extent = ", ".join(f"{words} {counted(number, 'check')}" for words, number in parts.items() if number)
+    return Change(Kind.PARTLY_FIXED, problem, extent)
+
+
+def _checks_of(problem: Problem) -> list[str]:
+    """A check's id holds a model's, whose letter case does not matter."""
+    return [check.lower() for check in problem.checks]
+
+
+def _share_a_rule(one: Problem, other: Problem) -> bool:
+    return one.finding.rule == other.finding.rule or not set(rules_of(one)).isdisjoint(rules_of(other))
+
+
+def _is_among(problem: Problem, report: Report) -> bool:
+    """For a problem of the run itself, which no check met."""
+    return not problem.checks and any(other.finding.summary == problem.finding.summary for other in report.problems)
