@@ -1,5 +1,5 @@
 name: tokenproof
-description: Check a token-counting server against the API's rules
+description: Check a token-counting server against the API's rules, or say which counts moved between two tokenizers
 inputs:
   target:
     description: Base URL of the server. May be left to the config file.
@@ -10,12 +10,18 @@ inputs:
   config:
     description: A tokenproof config file.
     default: ""
+  old:
+    description: With `new`, runs `tokenproof diff OLD NEW` in place of a check. A baseline, a URL, a model folder or a hub repo.
+    default: ""
+  new:
+    description: The other side of the diff.
+    default: ""
   options:
-    description: Further options of `tokenproof check`, one on each line.
+    description: Further options of `tokenproof check` or `tokenproof diff`, one on each line.
     default: ""
 outputs:
   reports:
-    description: The folder that holds report.json, report.md, report.html and junit.xml.
+    description: The folder that holds report.json, report.md, report.html and, after a check, junit.xml.
     value: ${{ steps.check.outputs.reports }}
 runs:
   using: composite
@@ -33,24 +39,38 @@ runs:
         "$PYTHON" -m venv "$RUNNER_TEMP/tokenproof"
         "$RUNNER_TEMP/tokenproof/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
     - id: check
-      name: Check the server
+      name: Run tokenproof
       shell: bash
       env:
         TOKENPROOF_API_KEY: ${{ inputs.api-key }}
         TARGET: ${{ inputs.target }}
         CONFIG: ${{ inputs.config }}
+        OLD: ${{ inputs.old }}
+        NEW: ${{ inputs.new }}
         OPTIONS: ${{ inputs.options }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/tokenproof-reports.XXXXXX")
         echo "reports=$reports" >> "$GITHUB_OUTPUT"
-        options=("--junitxml=$reports/junit.xml" "--report=$reports/report."{json,md,html})
-        if [ -n "$TARGET" ]; then options+=("--target=$TARGET"); fi
+        refuse() { echo "::error::$1"; exit 2; }
+        if [ -n "$OLD$NEW" ]; then
+          if [[ -z $OLD || -z $NEW ]]; then refuse "Give both old and new."; fi
+          if [ -n "$TARGET" ]; then refuse "Give target, or old and new, but not both."; fi
+          options=(diff "$OLD" "$NEW")
+        else
+          if [[ -z $TARGET$CONFIG && $OPTIONS != *--baseline* ]]; then refuse "Give target, config, or old and new."; fi
+          options=(check "--junitxml=$reports/junit.xml")
+          if [ -n "$TARGET" ]; then options+=("--target=$TARGET"); fi
+        fi
+        options+=("--report=$reports/report."{json,md,html})
         if [ -n "$CONFIG" ]; then options+=("--config=$CONFIG"); fi
-        if [[ -z $TARGET$CONFIG && $OPTIONS != *--baseline* ]]; then echo "::error::Give target or config."; exit 2; fi
         while IFS= read -r option; do
           if [ -n "$option" ]; then options+=("$option"); fi
         done <<< "$OPTIONS"
         status=0
-        "$RUNNER_TEMP/tokenproof/bin/tokenproof" check "${options[@]}" || status=$?
-        if [ -f "$reports/report.md" ]; then cat "$reports/report.md" >> "$GITHUB_STEP_SUMMARY"; fi
+        "$RUNNER_TEMP/tokenproof/bin/tokenproof" "${options[@]}" || status=$?
+        if [ -f "$reports/report.md" ]; then
+          cat "$reports/report.md" >> "$GITHUB_STEP_SUMMARY"
+        else
+          echo "## tokenproof wrote no report (exit status $status): the step's log says why" >> "$GITHUB_STEP_SUMMARY"
+        fi
         exit "$status"

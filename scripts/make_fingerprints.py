@@ -113,7 +113,6 @@ def loaders(models: Path, vocabularies: Path) -> dict[str, Callable[[], Loaded]]
         "Llama 3": partial(llama, "llama3"),
         "Llama 4": partial(llama, "llama4"),
         "Qwen 2 and 3": lambda: ranks(*in_package("qwen-agent", "qwen_agent/utils/qwen.tiktoken"), QWEN_SPLIT),
-        "Qwen 3.5": partial(gguf, vocabularies / "ggml-vocab-qwen35.gguf"),
         "Mistral's SentencePiece": mistral_sentencepiece,
         "Mistral's Tekken": tekken,
         "Gemma 4": partial(gguf, vocabularies / "ggml-vocab-gemma-4.gguf"),
