@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from .failure import Outcome
 
+REPORT_VERSION = 1
+
 Severity = Literal["broken", "warning", "known failure"]
 RuleStatus = Literal["passed", "broken", "warning", "known failure", "partly checked", "not checked", "not applicable"]
 Colour = Literal["green", "yellow", "red"]

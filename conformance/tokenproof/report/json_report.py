@@ -7,10 +7,9 @@ import msgspec
 
 from ..errors import SetupError
 from ..files import decoded, read_bytes, shown
-from ..model.report import Report
+from ..model.report import REPORT_VERSION, Report
 from ..text import printable
 
-REPORT_VERSION = 1
 LARGEST_REPORT = 256 << 20
 
 

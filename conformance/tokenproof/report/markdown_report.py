@@ -4,6 +4,7 @@ from ..model.report import Problem, Report
 from ..text import excerpt, some
 from . import outline
 from .markdown import LIGHTS, MARKER, MAX_LINES, at_most, code, fenced, inline, table
+from .terminal import seen_in
 
 MAX_VERIFIED_ROWS = 13
 MAX_RULE_ROWS = 45
@@ -64,9 +65,7 @@ def _headline(problem: Problem) -> str:
 
 def _details(problem: Problem) -> list[str]:
     finding = problem.finding
-    fields = {"expected": finding.expected, "actual": finding.actual, "seen in": outline.seen_in(problem)}
-    if not finding.rule:
-        fields["at"] = problem.source
+    fields = {"expected": finding.expected, "actual": finding.actual, "seen in": seen_in(problem)}
     lines = [f"{name:<9} {excerpt(text, 500)}" for name, text in fields.items() if text]
     lines += at_most([excerpt(line, 500) for line in finding.detail.splitlines() if line], MAX_DETAIL_LINES, "{}")
     for proof in [proof for proof in finding.evidence if proof.curl][-MAX_COMMANDS:]:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..model.report import Problem, Report, RuleReport, Verified
-from ..text import counted, some
+from ..text import counted
 
 
 class VerifiedRow(NamedTuple):
@@ -73,10 +73,6 @@ def waiting_on(problem: Problem) -> str:
     if not problem.waiting:
         return ""
     return f"{counted(problem.waiting, 'check')} {'waits' if problem.waiting == 1 else 'wait'} on this"
-
-
-def seen_in(problem: Problem) -> str:
-    return some(problem.checks, 1) + (f", on {some(problem.models, 3)}" if len(problem.models) > 1 else "")
 
 
 def split_rules(report: Report) -> tuple[list[RuleReport], dict[str, list[RuleReport]]]:
