@@ -33,27 +33,19 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: 8000)")
     serve.add_argument("--workers", type=int, default=1, metavar="N", help="processes (default: 1)")
 
-    count = command("count", "count files or standard input", "tokenizers")
-    count.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
-    count.add_argument(
-        "--model", action="append", default=[], metavar="ID", help="default: the request's, or that of --tokenizer"
-    )
-    count.add_argument("--request", action="store_true", help="the input is a JSON body, in either format")
-    count.add_argument("--show-prompt", action="store_true", help="also print the prompt that is counted")
-    count.add_argument(
-        "--breakdown", action="store_true", help="also print the share of system, tools, turns and images"
-    )
-    count.add_argument("--price", metavar="P", help="also print the cost, at P for a million tokens")
+    _declare_count(command("count", "count texts and requests in files, folders or standard input"))
 
-    shared = ("api_key", "models", "corpus", "config")
+    shared = ("api_key", "models", "profile", "corpus", "config")
     snapshot = command("snapshot", "record counts as a baseline", "target", "tokenizers", "exact", *shared)
     snapshot.add_argument(
         "--out", type=os.path.expanduser, required=True, metavar="FILE", help="the baseline to write or replace"
     )
 
-    diff = command("diff", "say which counts moved; exit 1 if any did", *shared)
+    diff = command("diff", "say which counts moved; exit 1 if any did", *shared, "reports")
     diff.add_argument("old", metavar="OLD", help="a baseline, a URL, a model folder, or a hub repo[@revision]")
     diff.add_argument("new", metavar="NEW", help="the same")
+    diff.add_argument("--price", metavar="P", help="also give the cost of your corpus, at P for a million tokens")
+    diff.add_argument("-v", "--verbose", action="store_true", help="list every file and group that changed")
 
     compare = command("compare", "say what changed between two runs, or set servers side by side", "reports")
     compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more; for one server, the earlier first")
@@ -64,6 +56,25 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("what", choices=["cases", "openapi"])
     export.add_argument("--out", type=os.path.expanduser, metavar="FILE", help="default: standard output")
     return parser
+
+
+def _declare_count(count: argparse.ArgumentParser) -> None:
+    add = count.add_argument
+    add("files", nargs="*", metavar="PATH", help="a text, .json or .jsonl file, or a folder (default: standard input)")
+    add("--model", action="append", default=[], metavar="ID", help="default: that of --tokenizer, or each request's")
+    add("--tokenizer", action="append", default=[], metavar="[ID=]SOURCE", help="a folder, or a hub repo[@revision]")
+    forms = count.add_mutually_exclusive_group()
+    for flag, form, meaning in (
+        ("--request", "json", "read the input as JSON: a request in either format, or an array of them"),
+        ("--jsonl", "lines", "read the input as JSON Lines"),
+        ("--as-text", "text", "count every file as plain text, .json and .jsonl too"),
+    ):
+        forms.add_argument(flag, dest="form", action="store_const", const=form, help=meaning)
+    add("--json", action="store_true", help="print the total, each file and each entry as JSON")
+    add("--tokens", action="store_true", help="also print each token's id and text")
+    add("--show-prompt", action="store_true", help="also print the prompt that is counted")
+    add("--breakdown", action="store_true", help="also print the share of system, tools, turns and images")
+    add("--price", metavar="P", help="also print the cost, at P for a million tokens")
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -63,11 +63,11 @@ def given(namespace: Any) -> dict[str, Any]:
         if name != "api_key" and "" in (value if isinstance(value, list) else [value]):
             raise SetupError(f"{OPTIONS[name][0]} is empty: is a variable unset?")
     if "tokenizers" in values:
-        values["tokenizers"] = _sources_by_id(values["tokenizers"])
+        values["tokenizers"] = sources_by_id(values["tokenizers"])
     return values
 
 
-def _sources_by_id(pairs: list[str]) -> dict[ModelId, str]:
+def sources_by_id(pairs: list[str]) -> dict[ModelId, str]:
     sources: dict[ModelId, str] = {}
     for pair in pairs:
         model, _, source = pair.partition("=")

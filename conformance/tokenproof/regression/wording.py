@@ -51,6 +51,10 @@ def entries_table(corpus: CorpusChange, limit: int | None) -> Table:
     return Table([*header, "cost"] if is_priced else header, rows)
 
 
+def groups_sentence(result: ModelDiff) -> str:
+    return f"{counted(len(result.groups), 'group')} of built-in probes changed"
+
+
 def groups_table(result: ModelDiff, limit: int | None) -> Table:
     table = _changes_table("built-in probes", result.groups, limit)
     if left_out := len(result.groups) - len(table.rows):
