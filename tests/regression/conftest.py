@@ -1,7 +1,7 @@
 import pytest
 
 from regression.demos import KEY
-from tokenproof.cli import main
+from tokenproof.cli.main import main
 
 
 @pytest.fixture

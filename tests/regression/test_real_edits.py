@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from regression.demos import KEY
 from regression.edits import CHANGES, NO_CHANGES, TOKENIZER, make_base
 from support.real_models import models_folder
-from tokenproof.cli import main
+from tokenproof.cli.main import main
 from tokenproof.regression import compare, model_files
 from tokenproof.regression.local import Local
 from tokenproof_reference import Catalog, Counter, loading, memory

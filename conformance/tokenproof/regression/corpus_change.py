@@ -51,7 +51,10 @@ def corpus_change(comparison: Comparison, own: OwnCorpus, price: Decimal | None)
     return CorpusChange(
         total,
         sorted(files.values(), key=lambda file: (-file.refused, -abs(file.tokens), -file.moved, -file.other_ids)),
-        [MovedEntry(str(place), place.file, place.line, old[key], new[key], priced(tokens(key))) for place, key in most],
+        [
+            MovedEntry(str(place), place.file, place.line, old[key], new[key], priced(tokens(key)))
+            for place, key in most
+        ],
         distribution(comparison.numbers([key for _, key in entries])),
         priced(total.old_tokens),
         priced(total.new_tokens),

@@ -9,9 +9,9 @@ from ..exact.model_files import ModelFiles
 from ..model.exchange import Request, encode
 from ..model.model_id import ModelId
 from ..model.progress import Progress
+from ..routes import Route
 from ..settings import Settings
 from ..spec.profiles import load_profile
-from ..routes import Route
 from .questions import Question, Questions
 from .record import REFUSED, Record
 from .side import Reply, Side, digest_of_ids

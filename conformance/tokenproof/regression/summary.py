@@ -58,7 +58,9 @@ def _notes(comparison: Comparison) -> list[str]:
     for keys, side in (comparison.lost, "old"), (comparison.gained, "new"):
         notes += _on_one_side(comparison, keys, side)
     if comparison.lost_ids:
-        notes.append(f"not compared: the token ids of {counted(len(comparison.lost_ids), 'probe')}, as none are given now")
+        notes.append(
+            f"not compared: the token ids of {counted(len(comparison.lost_ids), 'probe')}, as none are given now"
+        )
     if comparison.missing and old.profile != new.profile:
         notes.append(f"the old side was counted with --profile={old.profile}, and the new with --profile={new.profile}")
     return notes
