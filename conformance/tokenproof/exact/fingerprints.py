@@ -125,11 +125,10 @@ def _rates() -> list[tuple[str, Fraction]]:
 
 
 def _is_rounded_multiple(counts: Shape, sizes: list[int], rate: Fraction) -> bool:
-    """However it rounds, and whatever constant it adds, the errors stay within one token of each other."""
-    lowest = highest = counts[0] * rate.denominator - sizes[0] * rate.numerator
-    for count, size in zip(counts, sizes, strict=True):
-        error = count * rate.denominator - size * rate.numerator
-        lowest, highest = min(lowest, error), max(highest, error)
-        if highest - lowest > rate.denominator or (highest > lowest and rate.denominator == 1):
-            return False
-    return True
+    """However it rounds, and whatever constant it adds, the errors are less than one token apart.
+
+    Where halves occur they can be just one token apart, since Python rounds them now up and now down.
+    """
+    errors = [count * rate.denominator - size * rate.numerator for count, size in zip(counts, sizes, strict=True)]
+    spread, has_halves = max(errors) - min(errors), rate.denominator % 2 == 0
+    return spread < rate.denominator or (has_halves and spread == rate.denominator)
