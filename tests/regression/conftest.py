@@ -2,6 +2,7 @@ import pytest
 
 from regression.demos import KEY
 from tokenproof.cli.main import main
+from tokenproof.client import sender
 
 
 @pytest.fixture
@@ -14,3 +15,9 @@ def run(capsys, monkeypatch):
         return main(list(map(str, words))), "".join(capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """The client does not wait for a target to come back."""
+    monkeypatch.setattr(sender, "WAITS_WHILE_UNAVAILABLE", (0.001, 0.001))

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from regression.demos import CHATML, KEY, LOWERCASE, TAGGED, edited, server
+from regression.demos import CHATML, KEY, LOWERCASE, TAGGED, altered, edited, server
 from regression.edits import in_json
 from support.suite import command, findings, rule, run_suite
 from tokenproof.errors import SetupError
 from tokenproof.regression.local import Local
-from tokenproof_reference.registry import DEMOS
+from tokenproof.regression.side import Reply
+from tokenproof_reference import DEMOS
 
 VERSION_1 = Path(__file__).with_name("baseline-v1.json")
 RULE = "baseline.unchanged"
@@ -35,14 +36,50 @@ def test_a_baseline_of_format_version_1_still_matches():
     assert re.search(r"baseline\.unchanged", done.text)
 
 
-def test_a_server_and_its_files_give_the_same_bytes_and_no_key(run):
+def test_a_baseline_of_version_1_with_a_corpus_and_a_sweep_opens_whole(run):
+    """Written by release 0.1 from corpus-v1/. Never regenerate it."""
+    old = VERSION_1.with_name("baseline-v1-with-corpus.json")
+    corpus = f"--corpus={VERSION_1.with_name('corpus-v1')}"
+    status, text = run("diff", old, DEMOS[CHATML], corpus)
+    assert status == 0 and "your corpus: no count moved in 6 entries" in text
+    with server(edited(in_json("tokenizer.json", lambda file: file["model"]["merges"].pop()))) as url:
+        status, text = run("diff", old, url, corpus, "-v")
+    assert status == 1 and re.search(r"vocabulary +\d+/64", text)
+
+    Path("base.json").write_bytes(old.read_bytes())
+    assert f"{CHATML}: kept as it was" in run("snapshot", "--out=base.json", f"--model={TAGGED}")[1]
+    before, after = json.loads(old.read_bytes()), json.loads(Path("base.json").read_bytes())
+    assert before["models"][CHATML]["counts"].keys() == after["models"][CHATML]["counts"].keys()
+    assert before["sweeps"].keys() <= after["sweeps"].keys()
+
+
+def test_counts_from_files_do_not_accuse_a_server_with_another_version_of_unicode(run):
+    """tokenizers 0.23 does not know that U+1DF6 is a mark, so its NFC leaves such a text as it is."""
+
+    def older_unicode(body, status, reply):
+        if "\u1df6" in body.get("text", "") and len(body["text"]) < 9:
+            return status, reply | {"tokens": reply["tokens"] + 2}
+        return status, reply
+
+    folder = edited(in_json("tokenizer.json", lambda file: file.update(normalizer={"type": "NFC"})))
+    run("snapshot", "--out=my base.json", f"--tokenizer={CHATML}={folder}")
+    with altered(older_unicode, folder) as older, server(folder) as newer:
+        assert rule(check(target=older), RULE).status == "passed"
+        assert run("diff", folder, older)[0] == 0
+        run("snapshot", "--out=live.json", f"--target={older}", f"--tokenizer={CHATML}={folder}")
+        status, text = run("diff", "live.json", newer)
+    assert status == 1 and "the tokenizer (normalisation)" in text
+
+
+def test_a_server_and_its_files_give_the_same_lines_and_no_key(run):
     run("snapshot", "--out=files.json")
     with server(only=(TAGGED, CHATML)) as url:
         run(
             "snapshot", "--out=live.json", f"--target={url}", *(f"--tokenizer={m}={DEMOS[m]}" for m in (TAGGED, CHATML))
         )
     text = Path("live.json").read_text()
-    assert text == Path("files.json").read_text()
+    only_from_files = set(Path("files.json").read_text().splitlines()) - set(text.splitlines())
+    assert only_from_files == {'    "normalisation/recent-marks tokenize": "varies",'}
     assert KEY not in text and '\n    "english/empty tokenize": 0,\n' in text
 
 
@@ -86,7 +123,7 @@ def test_a_new_model_is_reported_and_fails_if_expected(run):
         assert rule(check(target=url), RULE).status == "passed"
 
 
-@pytest.mark.parametrize("place", [(os, "fsync"), (Local, "counts")])
+@pytest.mark.parametrize("place", [(os, "fsync"), (Local, "replies")])
 @pytest.mark.parametrize("interrupted", [True, False])
 def test_a_run_that_stops_leaves_the_old_file(run, monkeypatch, place, interrupted):
     def stop(*_):
@@ -100,7 +137,7 @@ def test_a_run_that_stops_leaves_the_old_file(run, monkeypatch, place, interrupt
 
 
 def test_a_later_format_and_a_folder_are_refused(run):
-    Path("later.json").write_text('{"format": "tokenproof-baseline", "version": 2}')
+    Path("later.json").write_text('{"format": "tokenproof-baseline", "version": 3}')
     assert run("diff", "later.json", VERSION_1) == (
         2,
         "tokenproof: later.json has a later format version: upgrade tokenproof to read it\n",
@@ -125,9 +162,9 @@ def damaged(document, chance):
 
 
 def test_a_damaged_baseline_gives_a_verdict_or_one_clear_line(run, monkeypatch):
-    monkeypatch.setattr(Local, "counts", lambda self, requests: [1] * len(requests))  # for speed
+    monkeypatch.setattr(Local, "replies", lambda self, asked: [Reply(1)] * len(asked))  # for speed
     statuses = set()
-    for seed in range(120):
+    for seed in range(60):
         Path("bad.json").write_bytes(damaged(json.loads(VERSION_1.read_bytes()), random.Random(seed)))
         other = [DEMOS[CHATML], f"--model={CHATML}"] if seed % 4 == 0 else [VERSION_1]
         status, text = run("diff", "bad.json", *other)

@@ -8,7 +8,8 @@ import pytest
 from regression.demos import CHATML, LOWERCASE, TAGGED, edited, server
 from regression.edits import in_json, template, with_added
 from support.real_models import SMOLLM2
-from tokenproof_reference.registry import DEMOS
+from tokenproof.regression.prompt_diff import prompt_diff
+from tokenproof_reference import DEMOS
 
 ORIGINAL = DEMOS[CHATML]
 CALL_EDIT = template("<call>", "<call> one more call: ")
@@ -27,11 +28,26 @@ def test_two_folders_show_the_smallest_text_and_both_splits(run):
     assert 'on tokenize: "zq潮"' in text and "new: 1  'zq潮'" in text
 
 
-def test_two_folders_show_both_prompts(run):
+def test_two_folders_show_the_change_in_the_prompt(run):
     status, text = run("diff", ORIGINAL, edited(CALL_EDIT))
     assert status == 1
     assert "moved: the template (calls)" in text
-    assert re.search(r"old: .*<call>\{.*\n.*new: .*<call> one more call: \{", text)
+    assert re.search(r"\n +- .*<call>\{.*\n +\+ .*<call> one more call: \{", text)
+
+
+def test_a_long_line_of_the_prompt_is_shown_around_its_change():
+    old = "x" * 500 + " before " + "y" * 500
+    removed, added = prompt_diff(old, old.replace("before", "after"))
+    assert removed.startswith("- …x") and " before y" in removed and " after y" in added and len(added) < 220
+
+
+def test_the_model_is_named_and_our_own_groups_are_few_unless_asked_for(run):
+    new = edited(LOWERCASE)
+    brief, verbose = (run("diff", ORIGINAL, new, *more)[1] for more in ([], ["-v"]))
+    assert brief.startswith("demo-chatml -> edited: ")
+    few, every = (len(re.findall(r"\d+/\d+ +[\d,]+ +[\d,]+", text)) for text in (brief, verbose))
+    assert few == 3 and f"{every - 3} more groups changed" in brief
+    assert run("diff", ORIGINAL, new, "--model=mine")[1].startswith("mine: ")
 
 
 def test_a_changed_prompt_differs_though_it_counts_the_same(run):

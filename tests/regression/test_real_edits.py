@@ -14,7 +14,9 @@ from regression.demos import KEY
 from regression.edits import CHANGES, NO_CHANGES, TOKENIZER, make_base
 from support.real_models import models_folder
 from tokenproof.cli.main import main
-from tokenproof.regression import compare, model_files
+from tokenproof.exact import model_files
+from tokenproof.model.model_id import ModelId
+from tokenproof.regression import measuring
 from tokenproof.regression.local import Local
 from tokenproof_reference import Catalog, Counter, loading, memory
 from tokenproof_reference.app import App
@@ -63,8 +65,8 @@ def original(tmp_path_factory):
         return folder, baseline
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Local, "__init__", lambda self, *given: setattr(self, "__dict__", loaded_state(*given)))
-        patch.setattr(compare, "sweep", lru_cache(1)(compare.sweep))
+        patch.setattr(Local, "__init__", lambda self, *given: setattr(self, "__dict__", loaded_state(*given[:2])))
+        patch.setattr(measuring, "sweep", lru_cache(1)(measuring.sweep))
         patch.setattr(Vocabulary, "count", count_once)
         patch.setattr(loading, "compile_tokenizer", compile_once)
         patch.setattr(model_files, "_canonical", lru_cache(2)(model_files._canonical))
@@ -84,7 +86,7 @@ class Obedient(Vocabulary):
 
 
 def counter_for(folder, obedient=False):
-    model = Local("model", str(folder)).loaded
+    model = Local(ModelId("model"), str(folder)).loaded
     if obedient:
         model = replace(model, vocabulary=Obedient(Tokenizer.from_file(str(folder / TOKENIZER)).compile()))
     catalog = Catalog({"model": str(folder)}, only=["model"])
@@ -96,9 +98,9 @@ def three_ways(edit, original, run, tmp_path):
     old, baseline = original(edit.base)
     new = shutil.copytree(old, tmp_path / "new")
     edit.apply(new)
-    results = {"folders": run("diff", old, new), "baseline": run("diff", baseline, new)}
+    results = {"folders": run("diff", old, new, "-v", "--model=model"), "baseline": run("diff", baseline, new, "-v")}
     with serving(App(counter_for(new, edit.stored_setting), KEY)) as url:
-        results["api"] = run("diff", baseline, url)
+        results["api"] = run("diff", baseline, url, "-v")
     shutil.rmtree(new)
     print(*(f"--- {way}: {status}\n{text}" for way, (status, text) in results.items()))
     return results

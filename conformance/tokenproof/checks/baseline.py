@@ -33,6 +33,12 @@ class _Compared:
     """Of the shortest built-in probe that changed. The user's own text stays out of reports, which are shared."""
 
 
+def load(session: Session) -> None:
+    """Before any request, so that a bad corpus stops the run at once. Raises SetupError."""
+    if session.settings.baseline:
+        _own_corpus(session)
+
+
 def unchanged(checker: Checker) -> None:
     session, model = checker.session, checker.model
     accept = f"To accept the change: {_snapshot_command(session.plan.settings)}"

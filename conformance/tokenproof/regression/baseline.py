@@ -18,7 +18,7 @@ from ..schemas import violation
 from ..settings import Settings
 from ..spec.api import api
 from ..spec.corpus import Probe
-from .record import Record, probe_of
+from .record import VARIES, Record, key_for, probe_of
 
 FORMAT, VERSION = "tokenproof-baseline", 2
 MAX_BYTES = 256 << 20
@@ -106,4 +106,8 @@ def _record(stored: Json, version: int) -> Record:
     counting = [route for route in provider_routes().values() if route.purpose == "counting"]
     record.text_routes = [route.name for route in counting if "text" in route.takes]
     record.mark_what_varies()
+    # Counted from the files, it lacks a tool's `strict` in the Messages format. Today's reference keeps that.
+    for key in (key_for("tools/strict", route.name) for route in counting if route.is_anthropic):
+        if record.files and key in record.counts:
+            record.counts[key] = VARIES
     return record

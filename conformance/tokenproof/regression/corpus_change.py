@@ -47,14 +47,14 @@ def corpus_change(comparison: Comparison, own: OwnCorpus, price: Decimal | None)
     for change in total, *files.values():
         change.cost_change = priced(change.tokens)
     changed = [(place, key) for place, key in entries if old[key] != new[key] or key in other_ids]
-    most = nlargest(MOST_MOVED, (entry for entry in changed if entry[0] is not UNPLACED), key=size)
+    most_moved = [
+        MovedEntry(str(place), place.file, place.line, old[key], new[key], priced(tokens(key)))
+        for place, key in nlargest(MOST_MOVED, (entry for entry in changed if entry[0] is not UNPLACED), key=size)
+    ]
     return CorpusChange(
         total,
         sorted(files.values(), key=lambda file: (-file.refused, -abs(file.tokens), -file.moved, -file.other_ids)),
-        [
-            MovedEntry(str(place), place.file, place.line, old[key], new[key], priced(tokens(key)))
-            for place, key in most
-        ],
+        most_moved,
         distribution(comparison.numbers([key for _, key in entries])),
         priced(total.old_tokens),
         priced(total.new_tokens),

@@ -74,9 +74,9 @@ def _is_url(word: str) -> bool:
 def _is_baseline(word: str) -> bool:
     """A tokenizer.json is not one, and the loader says what to give instead."""
     path = Path(word)
-    return (
-        not _is_url(word) and path.name != "tokenizer.json" and (os.path.isfile(word) or path.suffix.lower() == ".json")
-    )
+    if _is_url(word) or path.name == "tokenizer.json":
+        return False
+    return os.path.isfile(word) or path.suffix.lower() == ".json"
 
 
 def _short_name(word: str) -> str:

@@ -39,7 +39,8 @@ class OwnCorpus:
 
 
 def read_corpus(paths: Iterable[str]) -> OwnCorpus:
-    own, seen = OwnCorpus(), set()
+    own = OwnCorpus()
+    seen: set[Path] = set()
     for path in map(Path, paths):
         files = files_in(path)
         unread = [file for file in files if file.absolute() not in seen]

@@ -33,7 +33,7 @@ def _changed(removed: list[str], added: list[str]) -> list[str]:
     """A prompt may be one long line, so a changed line is shown from just before its change."""
     start = 0
     if removed and added and max(len(removed[0]), len(added[0])) > WIDTH:
-        start = max(0, len(commonprefix([removed[0], added[0]])) - LEAD)
+        start = max(0, len(commonprefix([removed[0], added[0]])) - LEAD)  # noqa: RUF071 (these are not paths)
     lines = []
     for mark, texts in ("-", removed), ("+", added):
         if start:

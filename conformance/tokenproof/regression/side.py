@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..exact.digest import digest
 from ..model.exchange import encode
@@ -17,7 +18,7 @@ from .record import Count, Record
 BATCH = 1024
 
 
-class Reply(NamedTuple):
+class Reply(Struct, frozen=True):
     count: Count
     ids: str = ""
     """A digest of the token ids, where the route gives them."""

@@ -58,9 +58,8 @@ def _notes(comparison: Comparison) -> list[str]:
     for keys, side in (comparison.lost, "old"), (comparison.gained, "new"):
         notes += _on_one_side(comparison, keys, side)
     if comparison.lost_ids:
-        notes.append(
-            f"not compared: the token ids of {counted(len(comparison.lost_ids), 'probe')}, as none are given now"
-        )
+        probes = counted(len(comparison.lost_ids), "probe")
+        notes.append(f"not compared: the token ids of {probes}, which only the old side gives")
     if comparison.missing and old.profile != new.profile:
         notes.append(f"the old side was counted with --profile={old.profile}, and the new with --profile={new.profile}")
     return notes

@@ -16,7 +16,7 @@ class Bar(NamedTuple):
 
 
 def as_html(report: DiffReport) -> str:
-    return render_page("diff.html", report=report, wording=wording, bars=bars)
+    return render_page("diff.html", report=report, wording=wording, bars=bars, script="")
 
 
 def bars(distribution: list[Bin]) -> list[Bar]:

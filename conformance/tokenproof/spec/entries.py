@@ -118,12 +118,12 @@ def _document(content: bytes, name: str) -> Iterator[Entry]:
 def _items(content: bytes) -> tuple[list[msgspec.Raw] | None, int]:
     """The items of the document's array of entries, if it has one, and where that array starts."""
     try:
-        document = msgspec.json.decode(content, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
+        document = msgspec.json.decode(content, type=list[msgspec.Raw] | dict[str, msgspec.Raw] | str)
     except msgspec.ValidationError:
         return None, 0
     if isinstance(document, list):
         return document, 0
-    if not document.keys() & {"text", "messages"}:
+    if isinstance(document, dict) and not document.keys() & {"text", "messages"}:
         for key in _LIST_KEYS:
             if (array := bytes(document.get(key, b""))).startswith(b"["):
                 return msgspec.json.decode(array, type=list[msgspec.Raw]), content.index(array)
