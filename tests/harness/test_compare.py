@@ -48,6 +48,8 @@ def test_a_rule_that_was_broken_can_break_on_another_model():
     first = report_of({A: "failed", A_ON_N: "passed"})
     second = report_of({A: "failed", A_ON_N: "failed"}, [problem_of("a", A, A_ON_N)])
     assert changes(first, second) == ([(Kind.NEWLY_BROKEN, "a")], 1)
+    by_an_earlier_version = report_of({A: "failed", A_ON_N: "passed"}, suite_version="0.1.0")
+    assert changes(by_an_earlier_version, second) == ([(Kind.STILL_THERE, "a")], 0)
     assert changes(second, first) == ([(Kind.PARTLY_FIXED, "a"), (Kind.STILL_THERE, "a")], 0)
     assert changes(second, report_of({A: "passed"})) == ([(Kind.PARTLY_FIXED, "a")], 0)
 

@@ -32,7 +32,7 @@ def comparison_lines(comparison: Comparison, verbose: bool = False) -> Iterator[
         listed = changes if verbose else changes[:LISTED_OF_A_KIND]
         for change in listed:
             rule = change.problem.finding.rule or "run"
-            yield f"  {printable(rule)}: {excerpt(_described(change), 400)}", ""
+            yield f"  {printable(rule)}: {_described(change)}", ""
         if len(listed) < len(changes):
             yield f"  and {len(changes) - len(listed)} more, which -v lists", ""
     yield "", ""
@@ -48,8 +48,9 @@ def _about(column: Column) -> str:
 def _described(change: Change) -> str:
     problem = change.problem
     status = "" if problem.status == "broken" else problem.status
-    asides = "; ".join(filter(None, (status, change.extent, some(problem.models, 2))))
-    return f"{problem.finding.summary} ({asides})" if asides else problem.finding.summary
+    asides = "; ".join(filter(None, (status, change.extent or some(problem.checks, 1))))
+    summary = excerpt(problem.finding.summary, 200)
+    return f"{summary} - {excerpt(asides, 200)}" if asides else summary
 
 
 def _table_lines(comparison: Comparison, verbose: bool) -> list[str]:

@@ -15,7 +15,8 @@ _PAGES = Path(__file__).with_name("pages")
 
 def as_html(report: Report) -> str:
     taken_up, left_out = outline.split_rules(report)
-    models = distinct([*report.models, *(model for rule in taken_up for model in rule.by_model if model)])
+    models = distinct([*report.models, *(model for rule in taken_up for model in rule.by_model)])
+    models.sort(key=lambda model: not model)  # the checks that pick their own model come last
     numbers: dict[str, list[int]] = {}
     for number, problem in enumerate(report.problems, 1):
         for rule in outline.rules_of(problem):
@@ -28,7 +29,7 @@ def as_html(report: Report) -> str:
         statements={rule.id: rule.statement for rule in report.rules},
         problem_numbers=numbers,
         models=models,
-        grid=[(rule, _cells(rule, models)) for rule in taken_up if any(rule.by_model)],
+        grid=[(rule, _cells(rule, models)) for rule in taken_up if rule.by_model],
     )
 
 

@@ -70,7 +70,8 @@ def _details(problem: Problem) -> list[str]:
     lines += at_most([excerpt(line, 500) for line in finding.detail.splitlines() if line], MAX_DETAIL_LINES, "{}")
     for proof in [proof for proof in finding.evidence if proof.curl][-MAX_COMMANDS:]:
         fits = len(proof.curl) <= LONGEST_COMMAND and proof.curl.isprintable()
-        lines.append(proof.curl if fits else f"# The command for {excerpt(proof.name)} is long: see the HTML report.")
+        command = proof.curl if fits else "# A long command: see the HTML report."
+        lines.append(f"{command}  # {excerpt(proof.name)}" if len(finding.evidence) > 1 else command)
     return fenced(lines) if lines else []
 
 

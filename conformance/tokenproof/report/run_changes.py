@@ -30,7 +30,7 @@ class Change(Struct, frozen=True):
 
 class _Run:
     def __init__(self, report: Report) -> None:
-        self.level = report.level
+        self.level, self.suite_version = report.level, report.suite_version
         self.outcomes = {result.check.lower(): result.status for result in report.results}
         self.passed_rules = {rule.id for rule in report.rules if rule.status == "passed"}
         self._problems: dict[str, list[Problem]] = {}
@@ -67,10 +67,13 @@ def judged_only_by_the_first(first: Report, second: Report) -> int:
 def _from_the_second(problem: Problem, first: Report, before: _Run, after: _Run) -> Change:
     checks = _checks_of(problem)
     worse = [check for check in checks if _got_worse(problem, check, before, after)]
-    if worse or (not checks and problem.finding.rule in before.passed_rules):
+    was_there = any(before.has_the_like(problem, check) or before.outcomes.get(check) == "failed" for check in checks)
+    rule_passed = problem.finding.rule in before.passed_rules
+    if was_there and not rule_passed and before.suite_version != after.suite_version:
+        worse = []  # a later version sees the same mistake in more checks
+    if worse or (rule_passed and not checks):
         kind = Kind.NEWLY_BROKEN if problem.status == "broken" else Kind.NEW_BUT_NOT_FAILING
         return Change(kind, problem, f"in {counted(len(worse), 'check')} that did not have it" if worse else "")
-    was_there = any(before.has_the_like(problem, check) or before.outcomes.get(check) == "failed" for check in checks)
     return Change(Kind.STILL_THERE if was_there or _is_among(problem, first) else Kind.NOT_CHECKED_BEFORE, problem)
 
 
