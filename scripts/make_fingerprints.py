@@ -71,7 +71,9 @@ def openai(name: str) -> Loaded:
 def llama(generation: str) -> Loaded:
     tokenizer = import_module(f"llama_models.{generation}.tokenizer").Tokenizer.get_instance()
     package = version_of("llama-models")
-    return Loaded(partial(tokenizer.encode, bos=False, eos=False), f"{generation}/tokenizer.model in {package}", package)
+    return Loaded(
+        partial(tokenizer.encode, bos=False, eos=False), f"{generation}/tokenizer.model in {package}", package
+    )
 
 
 def mistral_sentencepiece() -> Loaded:

@@ -54,6 +54,13 @@ def test_a_rule_that_was_broken_can_break_on_another_model():
     assert changes(second, report_of({A: "passed"})) == ([(Kind.PARTLY_FIXED, "a")], 0)
 
 
+def test_a_case_that_now_runs_on_fewer_models_shows_a_fix_only_if_one_of_them_had_failed():
+    second = report_of({A_ON_N: "passed", B: "passed"})
+    on_both = report_of({A: "failed", A_ON_N: "failed"}, [problem_of("a", A, A_ON_N)])
+    assert changes(on_both, second) == ([(Kind.FIXED, "a")], 0)
+    assert changes(report_of({A: "failed", A_ON_N: "passed"}), second) == ([(Kind.NOT_CHECKED_AGAIN, "a")], 0)
+
+
 def test_a_finding_under_another_rule_than_its_checks_counts_too():
     clean = report_of({A: "passed", B: "passed"})
     for outcome in ("passed", "not checked"):  # a wrong shape leaves the check to pass, a crash makes it wait
@@ -65,7 +72,8 @@ def test_a_finding_under_another_rule_than_its_checks_counts_too():
 def test_warnings_and_known_failures():
     clean = report_of({A: "passed"})
     warned, known, broken = (
-        report_of({A: "failed"}, [problem_of("a", A, status=status)]) for status in ("warning", "known failure", "broken")
+        report_of({A: "failed"}, [problem_of("a", A, status=status)])
+        for status in ("warning", "known failure", "broken")
     )
     assert changes(clean, warned) == ([(Kind.NEW_BUT_NOT_FAILING, "a")], 0)
     assert changes(broken, known) == changes(known, broken) == ([(Kind.STILL_THERE, "a")], 0)

@@ -47,7 +47,9 @@ def test_any_other_file_is_kept_and_so_are_the_reports_beside_it(name, content):
     assert Path(name).read_text("utf-8") == content and Path("ours.md").exists()
 
 
-@pytest.mark.parametrize("path", ["input.json", "corpus/new.md", "link/new.md", "corpus/../input.json", "corpus/out.md"])
+@pytest.mark.parametrize(
+    "path", ["input.json", "corpus/new.md", "link/new.md", "corpus/../input.json", "corpus/out.md"]
+)
 def test_an_input_is_never_the_place_for_a_report(path):
     Path("corpus").mkdir()
     Path("link").symlink_to("corpus")

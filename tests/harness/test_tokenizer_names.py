@@ -8,8 +8,6 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from tokenproof_reference import App, Catalog, load_model, serving
-from tokenproof_reference import Counter as Reference
 
 from support.fakes import fake
 from support.real_models import SMOLLM2, twelve_sources
@@ -21,6 +19,8 @@ from tokenproof.model.progress import Progress
 from tokenproof.settings import load_settings
 from tokenproof.spec.api import provider_models
 from tokenproof.spec.plan import make_plan
+from tokenproof_reference import App, Catalog, load_model, serving
+from tokenproof_reference import Counter as Reference
 
 GLM, MINIMAX, HY3, MIMO_PRO = "GLM-5.2-3BIT-REAP", "MiniMax-M3-3BIT-REAP", "Hy3-W8A16", "MiMo-V2.5-Pro-W8A16"
 COUNT_ALIKE = [("OpenAI's o200k_base", "Inkling"), ("Qwen 2 and 3", "MiMo-V2.5"), ("Mistral's Tekken", "Nemotron 3")]
@@ -163,7 +163,9 @@ def test_the_real_models_pass_and_are_named_through_their_own_templates(tmp_path
             assert Counter(check.outcome for check in checks.values()) == {"passed": 12}
             assert {model for model in words if words[model]} == {MIMO_PRO}
     for model, origin in origins().items():
-        turns = ({"model": str(model), "messages": [{"role": "user", "content": text}]} for text in texts(True).values())
+        turns = (
+            {"model": str(model), "messages": [{"role": "user", "content": text}]} for text in texts(True).values()
+        )
         likeness = identify(shape([reference.count_tokens(turn) for turn in turns]), True)
         if origin.tokenizer:
             assert origin.tokenizer in likeness.tokenizers

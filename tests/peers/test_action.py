@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from tokenproof_reference import DEMOS
 
 from support.fakes import fake, seven
 from support.peers import program
 from support.suite import ROOT
+from tokenproof_reference import DEMOS
 
 
 @pytest.mark.parametrize("page", ["docs/ci.md", "docs/reports.md"])

@@ -35,7 +35,7 @@ def twelve_sources(scratch):
     root = models_folder()
     sources = {model: str(root / name) for model, name in WHOLE.items()}
     mimo = (root / "mimo-v2.5/tokenizer.json").read_bytes()
-    halves = {model: (mimo, "nemotron-3-ultra") for model in TOKENIZER_ONLY}
+    halves = dict.fromkeys(TOKENIZER_ONLY, (mimo, "nemotron-3-ultra"))
     for place, (model, template) in enumerate(TEMPLATE_ONLY.items(), 1):
         halves[model] = (_shortened(mimo, 8000 * place), template)
     for model, (tokenizer, template) in halves.items():

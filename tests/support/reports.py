@@ -10,7 +10,10 @@ EARLIER_REPORT = Path(__file__).parents[1] / "harness/earlier/report.json"
 
 def report_of(outcomes, problems=None, **fields):
     """`outcomes` are by check, named "rule/model". By default each failed check is a problem of its own."""
-    results = [Result(check, check, *check.replace("/", "/tokenize/").split("/"), how) for check, how in outcomes.items()]
+    results = []
+    for check, outcome in outcomes.items():
+        rule, model = check.split("/")
+        results.append(Result(check, f"the case of {rule}", rule, "tokenize", model, outcome))
     if problems is None:
         problems = [problem_of(result.rule, result.check) for result in results if result.status == "failed"]
     statuses = {result.rule: "not checked" for result in results}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..files import write_atomically
+from ..model.model_id import ModelId
 from ..report.files import require_room_for_export
 from ..settings import load_settings
 from ..spec.api import api
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> int:
     if arguments.what == "openapi":
         document = openapi(settings.models or api().models, load_profile(settings.profile))
     else:
-        document = exported_cases(replace(settings, models=settings.models[:1] or ["MODEL"]))
+        document = exported_cases(replace(settings, models=settings.models[:1] or [ModelId("MODEL")]))
     text = json.dumps(document, indent=1) + "\n"
     if arguments.out:
         write_atomically(Path(arguments.out), text)

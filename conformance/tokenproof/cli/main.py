@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("new", metavar="NEW", help="the same")
 
     compare = command("compare", "say what changed between two runs, or set servers side by side", "reports")
-    compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more; for one server, the earlier first")
+    compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more, the earlier run first")
     compare.add_argument("--servers", action="store_true", help="take even two reports as two servers, and exit 0")
     compare.add_argument("-v", "--verbose", action="store_true", help="list every finding and every rule")
 

@@ -120,5 +120,7 @@ def _rows(reports: list[Report]) -> tuple[list[Row], int]:
     for name, statement in statements.items():
         statuses: list[RuleStatus] = [rules[name].status if name in rules else "not checked" for rules in by_id]
         if set(statuses) != {"not checked"}:
-            rows.append(Row(name, statement, statuses, [rules[name].reason if name in rules else "" for rules in by_id]))
+            rows.append(
+                Row(name, statement, statuses, [rules[name].reason if name in rules else "" for rules in by_id])
+            )
     return rows, len(statements) - len(rows)

@@ -21,7 +21,7 @@ _FORMATS: dict[str, Format] = {
     ".htm": "html",
 }
 _LARGEST_OUTPUT = 512 << 20
-# A report has a marker, or a title that goes on with a command or a verdict in capitals. Notes on tokenproof have neither.
+# A report has a marker, or a title that goes on with a command or a verdict in capitals. Someone's notes have neither.
 _TITLE = r"tokenproof(?: diff\b| compare\b|: [A-Z]{2})"
 _MARKDOWN_START = re.compile(rf"## (?:{_TITLE}|tokenproof.*\n{MARKER})")
 _HTML_START = re.compile(rf'(?is:<!doctype html>.*)(?:<title>{_TITLE}|<meta name="generator" content="tokenproof">)')
@@ -36,7 +36,7 @@ def format_of(path: str) -> Format:
 def clear_reports(paths: list[str], inputs: list[str]) -> None:
     """Removes earlier reports, so that a run which cannot start leaves no verdict standing.
 
-    If any path is refused, nothing is removed. `inputs` are the files and folders that the run reads; empty ones are ignored.
+    If any path is refused, nothing is removed. `inputs` are the files and folders that the run reads.
     """
     for name in paths:
         format_of(name)

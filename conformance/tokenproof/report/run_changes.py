@@ -1,10 +1,13 @@
 """What changed between two runs of one server. Only a check that both runs judged can show a change."""
 
+from collections import Counter
 from enum import StrEnum
 
 from msgspec import Struct
 
-from ..model.report import Problem, Report
+from ..model.failure import Outcome
+from ..model.model_id import distinct
+from ..model.report import Problem, Report, Result
 from ..text import counted
 from .outline import rules_of
 
@@ -28,18 +31,36 @@ class Change(Struct, frozen=True):
     extent: str = ""
 
 
+class _Fate(StrEnum):
+    """Of a problem of the first run, in one of its checks."""
+
+    GONE = "gone from"
+    REMAINS = "still in"
+    UNKNOWN = "not checked again in"
+
+
 class _Run:
     def __init__(self, report: Report) -> None:
         self.level, self.suite_version = report.level, report.suite_version
-        self.outcomes = {result.check.lower(): result.status for result in report.results}
+        self.results = {result.check.lower(): result for result in report.results}
+        self._models = distinct(report.models)
+        self._passed_cases = {(result.case, result.endpoint) for result in report.results if result.status == "passed"}
         self.passed_rules = {rule.id for rule in report.rules if rule.status == "passed"}
         self._problems: dict[str, list[Problem]] = {}
         for problem in report.problems:
             for check in _checks_of(problem):
                 self._problems.setdefault(check, []).append(problem)
 
+    def outcome(self, check: str) -> Outcome | None:
+        return self.results[check].status if check in self.results else None
+
     def judged(self, check: str) -> bool:
-        return self.outcomes.get(check) in ("passed", "failed")
+        return self.outcome(check) in ("passed", "failed")
+
+    def passes_on_another_model(self, earlier: Result) -> bool:
+        """Some cases run on one model only, and not on the same one in every run."""
+        is_covered = earlier.rule in self.passed_rules and earlier.model in self._models
+        return is_covered and (earlier.case, earlier.endpoint) in self._passed_cases
 
     def problems_at(self, check: str) -> list[Problem]:
         return self._problems.get(check, [])
@@ -57,7 +78,7 @@ def changes_between(first: Report, second: Report) -> list[Change]:
 
 def judged_by_both(first: Report, second: Report) -> int:
     before, after = _Run(first), _Run(second)
-    return sum(1 for check in before.outcomes if before.judged(check) and after.judged(check))
+    return sum(1 for check in before.results if before.judged(check) and after.judged(check))
 
 
 def judged_only_by_the_first(first: Report, second: Report) -> int:
@@ -67,7 +88,7 @@ def judged_only_by_the_first(first: Report, second: Report) -> int:
 def _from_the_second(problem: Problem, first: Report, before: _Run, after: _Run) -> Change:
     checks = _checks_of(problem)
     worse = [check for check in checks if _got_worse(problem, check, before, after)]
-    was_there = any(before.has_the_like(problem, check) or before.outcomes.get(check) == "failed" for check in checks)
+    was_there = any(before.has_the_like(problem, check) or before.outcome(check) == "failed" for check in checks)
     rule_passed = problem.finding.rule in before.passed_rules
     if was_there and not rule_passed and before.suite_version != after.suite_version:
         worse = []  # a later version sees the same mistake in more checks
@@ -87,34 +108,36 @@ def _got_worse(problem: Problem, check: str, before: _Run, after: _Run) -> bool:
         return True
     if any(_share_a_rule(problem, other) for other in earlier):
         return False
-    now_fails = (before.outcomes[check], after.outcomes.get(check)) == ("passed", "failed")
+    now_fails = (before.outcome(check), after.outcome(check)) == ("passed", "failed")
     return now_fails or problem.finding.rule in before.passed_rules
 
 
 def _from_the_first(problem: Problem, second: Report, before: _Run, after: _Run) -> Change | None:
     """None if it is all still there, as the second run's own problems say."""
-    clear, remaining, unknown = 0, 0, 0
-    for check in _checks_of(problem):
-        if after.has_the_like(problem, check):
-            remaining += 1
-        elif after.outcomes.get(check) == "passed":
-            clear += 1
-        elif after.outcomes.get(check) == "failed":
-            if problem.finding.rule in after.passed_rules:
-                clear += 1
-            elif before.judged(check):
-                remaining += 1
-        elif before.judged(check) or check not in after.outcomes:
-            unknown += 1  # one that only waited in the first run, and cannot be judged now either, says nothing
-    if not clear:
-        if remaining or _is_among(problem, second):
+    fates = Counter(_fate(problem, check, before, after) for check in _checks_of(problem))
+    if not fates[_Fate.GONE]:
+        if fates[_Fate.REMAINS] or _is_among(problem, second):
             return None
         return Change(Kind.NOT_CHECKED_AGAIN, problem)
-    if not (remaining or unknown):
+    if not (fates[_Fate.REMAINS] or fates[_Fate.UNKNOWN]):
         return Change(Kind.FIXED, problem)
-    parts = {"gone from": clear, "still in": remaining, "not checked again in": unknown}
-    extent = ", ".join(f"{words} {counted(number, 'check')}" for words, number in parts.items() if number)
+    extent = ", ".join(f"{fate} {counted(fates[fate], 'check')}" for fate in _Fate if fates[fate])
     return Change(Kind.PARTLY_FIXED, problem, extent)
+
+
+def _fate(problem: Problem, check: str, before: _Run, after: _Run) -> _Fate | None:
+    """None for a check that says nothing: it moved to another model, or the first run could not judge it either."""
+    if after.has_the_like(problem, check):
+        return _Fate.REMAINS
+    if check not in after.results:
+        has_moved = check in before.results and after.passes_on_another_model(before.results[check])
+        return None if has_moved else _Fate.UNKNOWN
+    outcome = after.outcome(check)
+    if outcome == "passed" or (outcome == "failed" and problem.finding.rule in after.passed_rules):
+        return _Fate.GONE
+    if not before.judged(check):
+        return None
+    return _Fate.REMAINS if outcome == "failed" else _Fate.UNKNOWN
 
 
 def _checks_of(problem: Problem) -> list[str]:
