@@ -77,7 +77,9 @@ def _flaws_in_error(target: Address, route: Route, exchange: Exchange, errors: S
     failures = []
     anthropic = route.is_anthropic and (answer.status == 503 or bool(error and error.anthropic))
     if violation("anthropic-error" if anthropic else "openai-error", answer.json):
-        summary = f"A {answer.status} from {route.path} does not have the {'Anthropic' if anthropic else 'OpenAI'} shape"
+        summary = (
+            f"A {answer.status} from {route.path} does not have the {'Anthropic' if anthropic else 'OpenAI'} shape"
+        )
         expected = _ANTHROPIC_SHAPE if anthropic else _OPENAI_SHAPE
         failures.append(Failure("errors.shape", summary, expected, describe(target, answer), cause="errors' shape"))
     if error and (wrong := _flaw_in_wording(exchange, error)):
@@ -100,7 +102,9 @@ def _flaw_in_wording(exchange: Exchange, error: Error) -> tuple[str, str, str] |
     if given.get("type", error.type) != error.type:
         return "error.type", error.type, str(given["type"])
     message, request = str(given["message"]), exchange.request
-    whole, start = (text.format(endpoint=request.endpoint, model=request.model) for text in (error.message, error.starts))
+    whole, start = (
+        text.format(endpoint=request.endpoint, model=request.model) for text in (error.message, error.starts)
+    )
     if whole and not isinstance(request.model, str):  # how a model of another type is echoed is open
         whole, start = "", error.message.partition("{model}")[0].format(endpoint=request.endpoint).rstrip()
     if (whole and message != whole) or not message.startswith(start) or error.contains not in message:

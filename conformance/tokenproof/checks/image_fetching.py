@@ -3,8 +3,8 @@
 import secrets
 import time
 
-from ..client.connection import is_loopback
 from ..client.listener import Listener
+from ..client.proxies import is_loopback
 from ..spec.images import image_file
 from .checker import Checker
 from .endings import NotChecked, PartlyChecked

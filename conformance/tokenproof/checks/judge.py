@@ -38,6 +38,20 @@ def _require_an_alterable_key(key: str, headers: str) -> None:
         raise NotApplicable("the key cannot be altered in this way")
 
 
+def judge_on_some_model(checker: Checker) -> None:
+    """A check that picks its own model moves on to another if the template of this one refuses the conversation."""
+    if not checker.check.model and checker.case.may_refuse:
+        for model in checker.session.smoke.working_models(checker.route)[1:]:
+            if not any(pending.result().answer.status in (400, 422) for pending in checker.pending):
+                break
+            if exact.has_template(checker):  # then a refusal can be judged
+                break
+            checker.model = model
+            queue_requests(checker)
+            checker.target.flush()
+    judge(checker)
+
+
 def judge(checker: Checker) -> None:
     expanded = checker.expanded
     assert expanded
@@ -172,7 +186,9 @@ def _names_the_model(checker: Checker, name: str) -> bool:
     if named == str(checker.model):
         return True
     shown = quoted(checker.target, named, 100)
-    checker.fail(f'The reply names the model "{shown}"', checker.model, shown, {name: exchange}, cause="the id in replies")
+    checker.fail(
+        f'The reply names the model "{shown}"', checker.model, shown, {name: exchange}, cause="the id in replies"
+    )
     return False
 
 
@@ -186,7 +202,9 @@ def _race(checker: Checker, alone: dict[str, Exchange]) -> None:
             _fail_on_answer(checker, subject, "200 and a count", name, exchange).cause = "requests together"
             return
         if exchange.count != alone[name].count:
-            summary = f"A request counts {alone[name].count:,}, and {exchange.count:,} when {len(names)} arrive together"
+            summary = (
+                f"A request counts {alone[name].count:,}, and {exchange.count:,} when {len(names)} arrive together"
+            )
             failure = checker.fail(summary, f"{alone[name].count:,}", f"{exchange.count:,}", {name: exchange})
             failure.rule, failure.symptom = "count.repeatable", Symptom.UNSTEADY
             return

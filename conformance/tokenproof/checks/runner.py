@@ -16,7 +16,7 @@ from ..spec.api import BASELINE_RULE
 from ..spec.plan import Check
 from .checker import Checker
 from .endings import Blocked, NotApplicable, NotChecked, PartlyChecked
-from .judge import judge, queue_requests
+from .judge import judge_on_some_model, queue_requests
 from .session import Session
 from .template_limits import declared_not_applicable
 
@@ -118,7 +118,7 @@ def _send(checkers: list[Checker], at_a_time: int = 0) -> None:
 def _judged(checkers: list[Checker]) -> list[Checker]:
     for checker in checkers:
         procedure = _procedure(checker)
-        _take(checker, _named(procedure.judge) if procedure else judge)
+        _take(checker, _named(procedure.judge) if procedure else judge_on_some_model)
         if any(failure.rule == checker.case.rule for failure in checker.failures):
             checker.outcome = "failed"
         elif not checker.is_over:

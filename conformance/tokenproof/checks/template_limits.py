@@ -27,10 +27,12 @@ def _habits() -> list[_Habit]:
 
 
 def subject_of(failure: Failure) -> features.Features:
-    """What the failed comparison varied; for a single request, all that it holds."""
+    """What the failed comparison varied; for one conversation, all that it holds."""
     names = failure.mismatch.compared if failure.mismatch else list(failure.exchanges)[:1]
     requests = [failure.exchanges[name].request for name in names]
-    return features.differing(*requests) if len(requests) == 2 else features.features(requests[0])
+    if len(requests) == 2 and requests[0].route == requests[1].route:
+        return features.differing(*requests) or features.features(requests[1])
+    return features.features(requests[0])
 
 
 def allow_for_the_template(checker: Checker, failure: Failure) -> None:

@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from ..version import __version__
 from ..errors import SetupError
+from ..version import __version__
 from . import options
 
 COULD_NOT_START = 2

@@ -25,7 +25,10 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "require": ("--require", _many("GLOB", "these rules fail the run unless fully checked")),
     "rules": ("--rule", _many("GLOB", "check only these rules")),
-    "profile": ("--profile", {"metavar": "NAME", "help": "full (default), anthropic, vllm, sglang, llama-cpp, openai, or a file"}),
+    "profile": (
+        "--profile",
+        {"metavar": "NAME", "help": "full (default), anthropic, vllm, sglang, llama-cpp, openai, or a file"},
+    ),
     "known_failures": ("--known-failures", {"metavar": "FILE", "help": "failures that do not fail the run"}),
     "write_known_failures": (
         "--write-known-failures",

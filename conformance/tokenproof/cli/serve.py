@@ -3,10 +3,10 @@ from argparse import Namespace
 
 from tokenproof_reference import Catalog, LoadError, Recipe, listen, serve
 
-from . import options
 from ..errors import SetupError, as_setup_error
 from ..settings import load_settings
 from ..text import printable
+from . import options
 
 
 def run(arguments: Namespace) -> int:

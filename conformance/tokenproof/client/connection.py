@@ -4,147 +4,159 @@ import asyncio
 import re
 import ssl
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
-from ipaddress import ip_address
-from urllib.parse import urlsplit
+from pathlib import Path
 
-import aiohttp
 import msgspec
-from yarl import URL
+from pyreqwest.client import Client, ClientBuilder
+from pyreqwest.exceptions import (
+    BuilderError,
+    ConnectError,
+    ConnectTimeoutError,
+    PyreqwestError,
+    RequestError,
+    RequestTimeoutError,
+)
+from pyreqwest.proxy import ProxyBuilder
+from pyreqwest.request import RequestBuilder
 
 from ..errors import SetupError
+from ..files import read_bytes
 from ..model.exchange import Answer, Breakdown, Request
+from .proxies import proxy_for
 
 MAX_ANSWER_BYTES = 8 << 20
-PIECE_BYTES = 1 << 19
+PIECE_BYTES = 1 << 20
 STARVING_SECONDS = 1.0
 _SPACES = b" " * PIECE_BYTES
 # JSON allows one, as in an echoed model id, but msgspec does not. The group holds the escapes that stay.
 _LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
-_parsed_url = lru_cache(64)(URL)
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    return host == "localhost"
-
-
-def proxy_for(url: str) -> str | None:
-    """The proxy that httpx would take from the environment. Loopback is always reached directly."""
-    if is_loopback(url):
-        return None
-    import httpx
-    from httpx._utils import URLPattern, get_environment_proxies
-
+def _client(url: str, ca_bundle: str) -> Client:
+    builder = ClientBuilder().follow_redirects(False).http1_only().http1_lower_case_headers().no_proxy()
+    builder = builder.pool_idle_timeout(timedelta(seconds=STARVING_SECONDS))
+    if proxy := proxy_for(url):
+        builder = builder.proxy(ProxyBuilder.all(proxy))
+    certificates = _CERTIFICATE.findall(read_bytes(Path(ca_bundle), 8 << 20)) if ca_bundle else []
+    if ca_bundle and not certificates:
+        raise SetupError(f"the CA bundle {ca_bundle} holds no certificate in PEM format")
     try:
-        choices = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
-        proxy = next((choices[pattern] for pattern in sorted(choices) if pattern.matches(httpx.URL(url))), None)
-        scheme = httpx.URL(proxy).scheme if proxy else "http"
-    except (httpx.InvalidURL, ValueError):
-        raise SetupError("the URL, or one of HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, is not usable") from None
-    if scheme not in ("http", "https"):
-        raise SetupError(f"a {scheme} proxy is not supported: set HTTPS_PROXY to an HTTP proxy, or NO_PROXY to the target")
-    return proxy
-
-
-def _tls(url: str, ca_bundle: str) -> ssl.SSLContext | bool:
-    if not url.startswith("https"):
-        return True
-    import httpx
-
-    try:
-        return ssl.create_default_context(cafile=ca_bundle) if ca_bundle else httpx.create_ssl_context()
-    except OSError as error:
-        raise SetupError(f"cannot use {ca_bundle} as the CA bundle: {error.strerror}") from None
+        for certificate in certificates:
+            builder = builder.add_root_certificate_pem(certificate)
+        return builder.build()
+    except (PyreqwestError, ValueError) as error:
+        raise SetupError(f"cannot use {ca_bundle or 'the system'} for TLS certificates: {error}") from None
 
 
 class Connections:
     """The connections to one origin. Made and used on the event loop."""
 
     def __init__(self, url: str, ca_bundle: str = "") -> None:
-        proxy, tls = proxy_for(url), _tls(url, ca_bundle)
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=STARVING_SECONDS),
-            proxy=proxy,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            skip_auto_headers=("content-type",),
-        )
+        self._client, self._ca_bundle = _client(url, ca_bundle), ca_bundle
         self._started: dict[object, float] = {}
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._client.close()
 
     async def attempt(
         self, method: str, url: str, headers: dict[str, str], request: Request, timeout: float, pause: float = 0
     ) -> Answer:
         """`pause` comes between the headers and the body."""
+        if request.headers and not "".join(headers.values()).isascii():
+            return await self._attempt_with_httpx(method, url, headers, request, timeout)
         now, ticket = time.monotonic(), object()
         # A server that serves one connection at a time leaves the others waiting until this one closes.
         if now - next(iter(self._started.values()), now) > STARVING_SECONDS:
             headers = headers | {"connection": "close"}
-        body: bytes | AsyncIterator[bytes] | None = request.body if method == "POST" else None
-        if pause or request.chunked or request.size > PIECE_BYTES:
-            body = _in_pieces(request, pause)
-            if not request.chunked:
-                headers = headers | {"content-length": str(request.size)}
         self._started[ticket] = now
         try:
-            async with (
-                asyncio.timeout(timeout),
-                self._session.request(
-                    method, _parsed_url(url), headers=headers, data=body, allow_redirects=False
-                ) as response,
-            ):
-                return await _read(response)
-        except TimeoutError:
-            return Answer(breakdown=Breakdown.TIMEOUT, text=f"no whole answer within {timeout:.0f} s")
-        except aiohttp.ClientSSLError as error:
-            return Answer(breakdown=Breakdown.TLS, text=str(error))
-        except aiohttp.ClientHttpProxyError as error:  # its text holds the proxy's URL, and so its password
-            return Answer(breakdown=Breakdown.UNREACHABLE, text=f"the proxy answers {error.status}")
-        except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
-            return Answer(breakdown=Breakdown.UNREACHABLE, text=str(error))
-        except (aiohttp.ClientError, aiohttp.client.HttpProcessingError, OSError) as error:
-            return Answer(breakdown=Breakdown.DROPPED, text=f"the connection broke: {error}")
+            builder = self._client.request(method, url).headers(headers).timeout(timedelta(seconds=timeout))
+            async with _with_body(builder, method, request, pause).build_streamed() as response:
+                body = await response.body_reader.read(MAX_ANSWER_BYTES + 1)
+                return _answer(response.status, response.headers, bytes(body or b""))
+        except RequestTimeoutError as error:
+            if isinstance(error, ConnectTimeoutError):
+                return Answer(breakdown=Breakdown.UNREACHABLE, text=f"no connection within {timeout:.0f} s")
+            return _timed_out(timeout)
+        except (ConnectError, BuilderError) as error:
+            # The library has one error for both, and names the step of connecting only if that is what failed.
+            is_tls = url.startswith("https") and not re.search("tcp connect|dns|tunnel|builder", str(error.details))
+            return Answer(breakdown=Breakdown.TLS if is_tls else Breakdown.UNREACHABLE, text=_innermost_cause(error))
+        except RequestError as error:
+            return Answer(breakdown=Breakdown.DROPPED, text=f"the connection broke: {_innermost_cause(error)}")
         finally:
             del self._started[ticket]
 
+    async def _attempt_with_httpx(
+        self, method: str, url: str, headers: dict[str, str], request: Request, timeout: float
+    ) -> Answer:
+        """pyreqwest takes a quarter of httpx's time, but will not send a header beyond ASCII, which a case may ask for."""
+        import httpx
+
+        verify = ssl.create_default_context(cafile=self._ca_bundle or None) if url.startswith("https") else False
+        client = httpx.AsyncClient(verify=verify, proxy=proxy_for(url), trust_env=False, timeout=None)
+        sent, body = httpx.Headers(headers | {"accept-encoding": "identity"}, encoding="utf-8"), b""
+        try:
+            async with asyncio.timeout(timeout), client:
+                async with client.stream(method, url, headers=sent, content=request.padded_body()) as response:
+                    async for piece in response.aiter_raw():
+                        if len(body := body + piece) > MAX_ANSWER_BYTES:
+                            break
+                return _answer(response.status_code, response.headers, body)
+        except TimeoutError:
+            return _timed_out(timeout)
+        except httpx.HTTPError as error:
+            return Answer(breakdown=Breakdown.DROPPED, text=f"the connection broke: {error}")
+
+
+def _timed_out(timeout: float) -> Answer:
+    return Answer(breakdown=Breakdown.TIMEOUT, text=f"no whole answer within {timeout:.0f} s")
+
+
+def _innermost_cause(error: RequestError | BuilderError) -> str:
+    causes = error.details.get("causes")
+    return str(causes[-1]["message"] if causes else error.message)
+
+
+def _with_body(builder: RequestBuilder, method: str, request: Request, pause: float) -> RequestBuilder:
+    if method != "POST":
+        return builder
+    if request.chunked:
+        return builder.body_stream(_in_pieces(request, pause))
+    if pause or request.padding or not request.body:
+        return builder.header("content-length", str(request.size)).body_stream(_in_pieces(request, pause))
+    return builder.body_bytes(request.body)
+
 
 async def _in_pieces(request: Request, pause: float) -> AsyncIterator[bytes]:
-    """Yields to the loop between pieces, so that an early refusal ends the upload."""
+    """An early refusal ends the upload."""
     await asyncio.sleep(pause)
     start, end = request.body[:-1], request.body[-1:]
     for at in range(0, len(start), PIECE_BYTES):
         yield start[at : at + PIECE_BYTES]
-        await asyncio.sleep(0)
     for at in range(0, request.padding, PIECE_BYTES):
         yield _SPACES[: request.padding - at]
-        await asyncio.sleep(0)
     yield end
 
 
-async def _read(response: aiohttp.ClientResponse) -> Answer:
-    body = bytearray()
-    while not response.content.at_eof():
-        body += await response.content.readany()
-        if len(body) > MAX_ANSWER_BYTES:
-            return Answer(breakdown=Breakdown.ENDLESS, text=f"the answer ran past {MAX_ANSWER_BYTES >> 20} MiB")
-    headers = response.headers
-    answer = Answer(response.status, body[:8192].decode(errors="replace"), _json(body))
-    answer.media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    if response.status != 200:
-        answer.location = headers.get("location", "")
-        answer.retry_after = _seconds(headers.get("retry-after", ""))
+def _answer(status: int, headers: Mapping[str, str], body: bytes) -> Answer:
+    if len(body) > MAX_ANSWER_BYTES:
+        return Answer(breakdown=Breakdown.ENDLESS, text=f"the answer ran past {MAX_ANSWER_BYTES >> 20} MiB")
+    answer = Answer(status, body[:8192].decode(errors="replace"), _json(body))
+    with suppress(ValueError):  # a header that is not text
+        answer.media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if status != 200:
+            answer.retry_after = _seconds(headers.get("retry-after", ""))
+            answer.location = headers.get("location", "")
     return answer
 
 
-def _json(body: bytearray) -> object:
+def _json(body: bytes) -> object:
     try:
         if b"\\u" in body:
             return msgspec.json.decode(_LONE_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", body))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from ..errors import SetupError
-from .connection import is_loopback
+from .proxies import is_loopback
 
 
 class _Visitor(socketserver.StreamRequestHandler):

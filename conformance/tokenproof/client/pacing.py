@@ -48,7 +48,9 @@ class Pacer:
             self._slowed_at = time.monotonic()
             self._interval = max(self._least, min(max(2 * self._interval, MINUTE / 4000), MINUTE / 30))
 
-    async def takes_more_than(self, limit: int, route: str, model: str, attempt: Callable[[], Awaitable[Answer]]) -> bool:
+    async def takes_more_than(
+        self, limit: int, route: str, model: str, attempt: Callable[[], Awaitable[Answer]]
+    ) -> bool:
         """Whether the route takes more than `limit` requests a minute. No other request is sent meanwhile."""
         async with self._turn:
             if route not in self.is_guard:

@@ -4,9 +4,9 @@ import asyncio
 import time
 from dataclasses import replace
 
-from ..version import __version__
 from ..model.exchange import Answer, Breakdown, Exchange, Request, encode
 from ..model.progress import Progress
+from ..version import __version__
 from . import pacing
 from .address import Address
 from .connection import Connections
@@ -126,7 +126,9 @@ class Sender:
         )
         exchange = route.read(request, answer)
         if self._withholds_answers:
-            exchange.answer = Answer(answer.status, WITHHELD, retry_after=answer.retry_after, breakdown=answer.breakdown)
+            exchange.answer = Answer(
+                answer.status, WITHHELD, retry_after=answer.retry_after, breakdown=answer.breakdown
+            )
         return exchange
 
     async def _wait_out(self, answer: Answer, at_least: float) -> None:
@@ -191,4 +193,6 @@ class Sender:
                 break
             await self._wait_out(answer, wait)
         gets = answer.status or "no answer"
-        self._given_up[""] = TargetDown(f"The target went down: a request that it had counted now gets {gets}", exchange)
+        self._given_up[""] = TargetDown(
+            f"The target went down: a request that it had counted now gets {gets}", exchange
+        )

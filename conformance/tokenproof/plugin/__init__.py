@@ -55,7 +55,9 @@ def pytest_configure(config: pytest.Config) -> None:
     collection = Collection(suite)
     for path in (Path(word.partition("::")[0]) for word in config.args):
         if path.exists() and collection.pytest_ignore_collect(path):
-            raise pytest.UsageError(f"{shown(path)} holds no case of this run: give each of your folders as --cases=DIR")
+            raise pytest.UsageError(
+                f"{shown(path)} holds no case of this run: give each of your folders as --cases=DIR"
+            )
     config.args += [str(Path(folder).resolve()) for folder in settings.cases]
     config.pluginmanager.register(collection)
     config.pluginmanager.register(Output(config, suite))

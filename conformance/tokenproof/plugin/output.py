@@ -113,7 +113,9 @@ class Output:
         if not (cache := getattr(self._config, "cache", None)):
             return
         earlier: dict[str, list[str]] = cache.get(_HEADLINES, {})
-        passing = {case for case, own in results.items() if all(result.status == "passed" for result in own)} - met.keys()
+        passing = {
+            case for case, own in results.items() if all(result.status == "passed" for result in own)
+        } - met.keys()
         if self._config.option.lf:
             self._fixed = [headline for case in earlier.keys() & passing for headline in earlier[case]]
         standing = {case: headlines for case, headlines in earlier.items() if case not in passing}

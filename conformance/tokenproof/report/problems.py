@@ -95,4 +95,6 @@ def _advice(session: Session, cause: Cause, failure: Failure) -> str:
     if not unknown or not cause.features & FEATURES_OF_RULES.get(failure.rule, set()):
         return ""
     entry = f'{{rule: {failure.rule}, model: "{unknown[0]}", reason: its template has no place for them}}'
-    return f"If the model's own template does this, give --tokenizer, or add to the config:\n  not_applicable: [{entry}]"
+    return (
+        f"If the model's own template does this, give --tokenizer, or add to the config:\n  not_applicable: [{entry}]"
+    )

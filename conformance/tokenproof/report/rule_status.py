@@ -59,7 +59,9 @@ def _breaches(plan: Plan, problems: dict[Cause, Problem]) -> dict[str, list[_Bre
                 is_must = plan.rules[rule].level == "must" and not failure.level
                 only_warns = problem.status == "broken" and plan.settings.level == "must" and not is_must
                 severity = "warning" if only_warns and not failure.fatal else problem.status
-                breaches[rule].append(_Breach(str(failure.model or sighting.check.model), severity, problem.finding.summary))
+                breaches[rule].append(
+                    _Breach(str(failure.model or sighting.check.model), severity, problem.finding.summary)
+                )
     return breaches
 
 

@@ -10,6 +10,7 @@ from ..checks import exact
 from ..checks.causes import Cause
 from ..checks.checker import Checker
 from ..checks.session import Session
+from ..checks.tokenizer_names import counts_like
 from ..model.report import Colour, Problem, Report, Result, RuleReport, RuleStatus, Verified
 from ..spec.api import matches
 from ..text import counted, printable
@@ -56,9 +57,13 @@ def conclude(run: Run, known: KnownFailures) -> Report:
     if settings.write_known_failures:
         session.note(_write_known_failures(run, known, set(stale), by_cause, is_sound))
     else:
-        problems += [problem_of_the_run(f"The known failure {e.name} {why}: remove it", e.source) for e, why in stale.items()]
+        problems += [
+            problem_of_the_run(f"The known failure {e.name} {why}: remove it", e.source) for e, why in stale.items()
+        ]
     problems.sort(key=lambda problem: SEVERITIES.index(problem.status))
     verified = exact.verified(session)
+    for model in verified:
+        model.counts_like = counts_like(session, model.model)
     tally = Counter(rule.status for rule in rules if rule.id in plan.in_profile)
     word, exit_status, colour = _outcome(run, problems, tally, verified)
     positions = {check: position for position, check in enumerate(plan.checks)}
@@ -74,7 +79,9 @@ def conclude(run: Run, known: KnownFailures) -> Report:
         exit_status=exit_status,
         rules=rules,
         problems=problems,
-        results=[_result(each) for each in sorted(run.checkers, key=lambda each: positions[each.check]) if each.outcome],
+        results=[
+            _result(each) for each in sorted(run.checkers, key=lambda each: positions[each.check]) if each.outcome
+        ],
         notes=list(session.notes),
         verified=verified,
         colour=colour,
@@ -140,9 +147,14 @@ def what_was_verified(verified: list[Verified]) -> str:
     means = dict.fromkeys(way for model in verified for way in (model.tokenizer, model.template) if way)
     if not means:
         return "No model's tokenizer or template was verified."
-    tokenizers, templates = sum(bool(model.tokenizer) for model in verified), sum(bool(model.template) for model in verified)
+    tokenizers, templates = (
+        sum(bool(model.tokenizer) for model in verified),
+        sum(bool(model.template) for model in verified),
+    )
     models = counted(len(verified), "model")
-    return f"Verified by {' and '.join(means)}: the tokenizer of {tokenizers} and the template of {templates} of {models}."
+    return (
+        f"Verified by {' and '.join(means)}: the tokenizer of {tokenizers} and the template of {templates} of {models}."
+    )
 
 
 def _result(checker: Checker) -> Result:

@@ -18,7 +18,12 @@ ENDPOINTS = {"chat": "tokenize", "responses": "tokenize", "messages": "count_tok
 MODEL_LIST = "models"
 
 Input = Literal["text", "chat", "tools", "images"]
-_BLOCK_INPUTS: dict[str, Input] = {"image": "images", "image_url": "images", "tool_use": "tools", "tool_result": "tools"}
+_BLOCK_INPUTS: dict[str, Input] = {
+    "image": "images",
+    "image_url": "images",
+    "tool_use": "tools",
+    "tool_result": "tools",
+}
 
 
 class NotOnRoute(Exception):
@@ -64,7 +69,9 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def request_for(self, model: str, counted: str | Json, **details: Any) -> Request:
         """For a text, or a Chat Completions body. Where the route takes no bare text, a text is a user's turn."""
         if isinstance(counted, str):
-            counted = {"text": counted} if "text" in self.takes else {"messages": [{"role": "user", "content": counted}]}
+            counted = (
+                {"text": counted} if "text" in self.takes else {"messages": [{"role": "user", "content": counted}]}
+            )
         return self.request({"model": model, **self.translated(counted)}, **details)
 
     def simplest_request(self, model: str) -> Request:
@@ -104,7 +111,9 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def error_message(self, answer: Answer) -> str:
         """The server's own words, or else all that it answered. Frameworks put their errors in places of their own."""
-        messages = (value_at(answer.json, place) for place in (self.error, "error.message", "message", "detail", "error"))
+        messages = (
+            value_at(answer.json, place) for place in (self.error, "error.message", "message", "detail", "error")
+        )
         return next((message for message in messages if isinstance(message, str)), answer.text.strip())
 
     def is_missing(self, answer: Answer) -> bool:

@@ -131,7 +131,9 @@ class Suite:
         if set(self.plan.models) <= set(provider_models()) and self.plan.profile.is_the_providers:
             others |= set(provider_models())
         with suppress(GaveUp):
-            others |= {ModelId(entry["id"]) for entry in listed_models(session.target) or () if entry.get("endpoints") != []}
+            others |= {
+                ModelId(entry["id"]) for entry in listed_models(session.target) or () if entry.get("endpoints") != []
+            }
         return bool(others - set(self.plan.models))
 
 

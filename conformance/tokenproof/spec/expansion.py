@@ -155,7 +155,9 @@ def _request(written: Any, own: Route, routes: Routes, expander: Expander) -> Re
 def _checked_http(written: Any) -> _Http:
     http = msgspec.convert(written, _Http)
     if http.endpoint not in ("", *provider_routes()) or http.size > MAX_CHARACTERS:
-        raise ValueError(f"the endpoints are {', '.join(provider_routes())}, and the largest size is {MAX_CHARACTERS:,}")
+        raise ValueError(
+            f"the endpoints are {', '.join(provider_routes())}, and the largest size is {MAX_CHARACTERS:,}"
+        )
     names, values = "".join((http.query, *http.headers)), "".join(filter(None, http.headers.values()))
     if not (names.isascii() and (names + values).isprintable()):
         raise ValueError("headers take printable text, and their names and the query printable ASCII")

@@ -5,11 +5,11 @@ import gzip
 
 import msgspec
 
-from ..version import __version__
 from ..model.exchange import Request
 from ..routes import NotOnRoute, Route
 from ..schemas import Json
 from ..settings import Settings
+from ..version import __version__
 from .api import api
 from .expansion import sample
 from .plan import make_plan
@@ -42,7 +42,9 @@ def exported_cases(settings: Settings) -> Json:
                     name: getattr(case, name)
                     for name in ("says", "models", "tags", "ordered", "alone", "races", "may_refuse", "void_for")
                 },
-                "requests": {name: _request(routes[request.route], request) for name, request in expanded.requests.items()},
+                "requests": {
+                    name: _request(routes[request.route], request) for name, request in expanded.requests.items()
+                },
                 "expect": expanded.expect,
             }
         )

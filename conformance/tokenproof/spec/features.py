@@ -92,7 +92,7 @@ def _in_body(body: dict[str, Any]) -> Iterator[Leaf]:
             for position, tool in enumerate(value):
                 yield from _in_tool(tool, TOOLS, *(["several tools"] if position else []))
         elif name != "model":
-            yield _leaf(value, f"`{name}`" if value else f"an empty `{name}`")
+            yield _leaf(value, f"an empty `{name}`" if value in (None, "", []) else f"`{name}`")
 
 
 def _are_objects(value: Any) -> bool:
@@ -164,7 +164,9 @@ def _in_block(block: dict[str, Any], kind: str, position: int, beside_call: bool
     """`position` counts the earlier blocks of its kind."""
     if kind == "text":
         later = ["several text parts"] if position else []
-        yield from _in_text(block.get("text"), *place, PARTS, *later, *(["text beside a tool call"] if beside_call else []))
+        yield from _in_text(
+            block.get("text"), *place, PARTS, *later, *(["text beside a tool call"] if beside_call else [])
+        )
     elif kind in ("image", "image_url"):
         yield from _in_image(block.get("source", block.get("image_url")), position, RESULT in place)
     elif kind == "tool_use":

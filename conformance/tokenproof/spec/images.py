@@ -10,8 +10,8 @@ from typing import Any
 
 from PIL import Image
 
-from ..schemas import Json
 from ..routes.messages_format import to_block
+from ..schemas import Json
 
 Size = tuple[int, int]
 MAX_PIXELS = 16_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..version import __version__
 from ..errors import SetupError
 from ..routes import MODEL_LIST, Route, provider_routes
 from ..schemas import Json, schemas
+from ..version import __version__
 from .api import api, matches
 from .profiles import Profile
 
@@ -18,7 +18,9 @@ def openapi(model_ids: Sequence[str], profile: Profile) -> Json:
         raise SetupError(f"only the provider's routes have an OpenAPI description, and {others[0]} is not one")
     stems = [route.schemas for route in provider_routes().values() if route.schemas]
     names = [f"{stem}-{part}" for stem in stems for part in ("request", "reply")]
-    components = {name: _relinked(schemas()[name], name) for name in (*names, "openai-error", "anthropic-error", "model-list")}
+    components = {
+        name: _relinked(schemas()[name], name) for name in (*names, "openai-error", "anthropic-error", "model-list")
+    }
     for stem in stems:
         components[f"{stem}-request"]["properties"]["model"] |= {
             "enum": list(model_ids),

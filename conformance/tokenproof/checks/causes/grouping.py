@@ -68,7 +68,7 @@ def _missing_refusal(sightings: list[Sighting]) -> Cause:
     is_counted = any(exchange.answer.succeeded for exchange in cause.lead.failure.exchanges.values())
     fitting = [each for each in sightings if (each.failure.rule in rules_of_errors) != is_counted and each.is_must]
     # A single case of another rule, beside many of the error's own, is only one more example of that error.
-    if fitting and 4 * len(fitting) >= len(sightings):
+    if fitting and (not is_counted or 4 * len(fitting) >= len(sightings)):
         cause.lead = plainest(fitting)
     elif others := [each for each in sightings if each not in fitting]:
         cause.lead = plainest(others)

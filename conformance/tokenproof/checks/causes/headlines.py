@@ -11,7 +11,7 @@ from .image_formulas import image_formula
 def headline(cause: Cause, checkers: list[Checker]) -> str:
     if features.IMAGE in cause.lead.subject and (formula := image_formula(cause, checkers)):
         return formula
-    sentence = _one_count_for_all(cause) or _of_one(cause.lead, cause.features & cause.lead.subject)
+    sentence = _one_count_for_all(cause) or _of_one(cause.lead, _subject(cause))
     return sentence[0].upper() + sentence[1:]
 
 
@@ -28,18 +28,25 @@ def _one_count_for_all(cause: Cause) -> str:
     return ""
 
 
-def _of_one(sighting: Sighting, explaining: features.Features) -> str:
+def _subject(cause: Cause) -> features.Features:
+    """What the lead has in common with the other failures of its rule."""
+    lead = cause.lead
+    if explaining := cause.features & lead.subject:
+        return explaining
+    plain = [each.subject for each in cause.sightings if each.failure.rule == cause.rule and not each.is_variation]
+    return (lead.subject & lead.features).intersection(*plain) or lead.subject
+
+
+def _of_one(sighting: Sighting, about: features.Features) -> str:
     failure, mismatch = sighting.failure, sighting.failure.mismatch
     assert mismatch
     compared = [failure.exchanges[name] for name in mismatch.compared]
     first, last = compared[0].count or 0, compared[-1].count or 0
-    subject = _named(explaining or sighting.subject)
+    subject = _named(about)
     if len(compared) == 1:
         return f"{subject} counts {last:,}, and should count {mismatch.wanted}"
     if mismatch.wanted and first == last:
-        return f"{subject} is not counted: it adds 0 tokens, and should add {mismatch.wanted}".replace(
-            f"{features.TOOLS} is not counted: it adds", f"{features.TOOLS} are not counted: they add"
-        )
+        return f"nothing is counted for {subject}: 0 tokens in place of {mismatch.wanted}"
     if mismatch.wanted:
         amount = "too much" if mismatch.excess > 0 else "too little"
         return f"{amount} is counted for {subject}: {last - first:,} tokens in place of {mismatch.wanted}"
@@ -49,18 +56,25 @@ def _of_one(sighting: Sighting, explaining: features.Features) -> str:
     if routes[0].purpose != routes[1].purpose:
         return f"a request counts {first:,}, and {routes[1].path} bills {last:,} for it"
     if routes[0] != routes[1]:
-        held = _named(sighting.features)
+        held = _named(_broadest(sighting.features))
         return f"a conversation with {held} counts {first:,} on {routes[0].path}, and {last:,} on {routes[1].path}"
     before, after = (features.features(exchange.request) for exchange in compared)
     if after - before:
-        otherwise = f"with {_named(before - after)}" if before - after else "without it"
-        return f"a request with {_named(after - before)} counts {last:,}; {otherwise}, it counts {first:,}"
+        otherwise = f"with {_named(_broadest(before - after))}" if before - after else "without it"
+        return f"a request with {_named(_broadest(after - before))} counts {last:,}; {otherwise}, it counts {first:,}"
     names = mismatch.compared
     return f'two requests that should count alike count {first:,} ("{names[0]}") and {last:,} ("{names[1]}")'
+
+
+def _broadest(found: features.Features) -> features.Features:
+    """A tool or an image that one request has and another lacks is named as that, not by a detail of it."""
+    return found & {features.TOOLS, features.CALL, features.IMAGE} or found
 
 
 def _named(found: features.Features) -> str:
     """The most telling feature, with its place if it does not name one."""
     first, *others = features.narrowest(found) or ["the request"]
-    places = [place for place in (features.SYSTEM, features.ASSISTANT, features.RESULT, features.TEXT) if place in others]
+    places = [
+        place for place in (features.SYSTEM, features.ASSISTANT, features.RESULT, features.TEXT) if place in others
+    ]
     return f"{first} in {places[0]}" if places and " in " not in first and first not in places else first

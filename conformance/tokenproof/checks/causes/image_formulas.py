@@ -32,7 +32,9 @@ def _weights(checkers: list[Checker], place: tuple[str, str]) -> Iterator[tuple[
     """What a plain image of each size adds, in place of one patch."""
     for checker in checkers:
         if checker.case.id.startswith("images/size/") and (checker.check.endpoint, checker.model) == place:
-            counts = {name: exchange.count for name, exchange in checker.exchanges.items() if exchange.count is not None}
+            counts = {
+                name: exchange.count for name, exchange in checker.exchanges.items() if exchange.count is not None
+            }
             relation = checker.expanded.relations[0] if checker.expanded else None
             if isinstance(relation, Adds) and {relation.before, relation.after} <= counts.keys():
                 width, height = checker.case.let["size"]

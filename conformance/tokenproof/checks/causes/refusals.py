@@ -101,7 +101,9 @@ def _lead_with_a_step(cause: Cause, steps: list[tuple[_Step, Exchange]]) -> None
     """If the simplest request with the trigger is refused alike, it is the evidence, and its rule is the one broken."""
     lead = cause.lead
     for step, exchange in steps:
-        if exchange.answer.status == _refusal(lead).answer.status and cause.features <= features.features(exchange.request):
+        if exchange.answer.status == _refusal(lead).answer.status and cause.features <= features.features(
+            exchange.request
+        ):
             met = {each.failure.rule for each in cause.sightings}
             rule = next((rule for rule in step.rules if rule in met), step.rules[0])
             if own := [each for each in cause.sightings if each.failure.rule == rule]:

@@ -32,7 +32,11 @@ def _repeated(session: Session, wrong: list[Sighting]) -> Sighting | None:
     """Sends the requests of some failures again, one at a time and each on a new connection, to meet every replica."""
     small = (each for each in wrong if each.failure.exchanges and each.request.size < MAX_BYTES)
     by_rule = grouped(small, lambda sighting: sighting.failure.rule)
-    candidates = [*map(plainest, by_rule), *(group[-1] for group in by_rule), *(group[len(group) // 2] for group in by_rule)]
+    candidates = [
+        *map(plainest, by_rule),
+        *(group[-1] for group in by_rule),
+        *(group[len(group) // 2] for group in by_rule),
+    ]
     with suppress(GaveUp):
         for sighting in list(dict.fromkeys(candidates))[:FAILURES_TRIED]:
             for name, first in list(sighting.failure.exchanges.items())[:4]:

@@ -48,10 +48,13 @@ def wrong_count_causes(checkers: list[Checker], wrong: list[Sighting], inexact: 
 
 def _of_relations(checkers: list[Checker], wrong: list[Sighting]) -> list[Cause]:
     held = list(_held(checkers, {sighting.place for sighting in wrong}))
-    plain = [sighting for sighting in wrong if not sighting.is_variation]
-    causes = _by_feature(plain, held)
-    left = [sighting for sighting in wrong if sighting.is_variation and not _join(sighting, causes)]
-    causes = _merged(causes + [_cause(group, held) for group in grouped(left, _area)])
+    across_routes = [sighting for sighting in wrong if _compares_routes(sighting)]
+    on_one_route = [sighting for sighting in wrong if not _compares_routes(sighting)]
+    causes = _by_feature([sighting for sighting in on_one_route if not sighting.is_variation], held)
+    left = [sighting for sighting in on_one_route if sighting.is_variation and not _join(sighting, causes)]
+    causes += [_cause(group, held) for group in grouped(left, _area)]
+    left = [sighting for sighting in across_routes if not _join_what_it_holds(sighting, causes)]
+    causes = _merged(causes + [_cause(group, held) for group in grouped(left, lambda each: each.failure.rule[:5])])
     for cause in causes:
         cause.headline = headline(cause, checkers)
     return causes
@@ -112,6 +115,20 @@ def _join(sighting: Sighting, causes: list[Cause]) -> bool:
     return bool(fitting)
 
 
+def _compares_routes(sighting: Sighting) -> bool:
+    return len({exchange.request.route for exchange in sighting.failure.exchanges.values()}) > 1
+
+
+def _join_what_it_holds(sighting: Sighting, causes: list[Cause]) -> bool:
+    """Two routes disagree on any conversation that one of them miscounts."""
+    for cause in causes:
+        if (cause.features or {_area(cause.lead)}) & {*sighting.features, EVERYTHING}:
+            if cause.lead.is_must or not sighting.is_must:
+                cause.sightings.append(sighting)
+                return True
+    return False
+
+
 def _cause(sightings: list[Sighting], held: list[_Held], feature: str = "") -> Cause:
     gravest = [each for each in sightings if each.is_must] or sightings
     cases = Counter(rule for rule, _ in {(each.failure.rule, each.check.case.id) for each in gravest})
@@ -133,7 +150,9 @@ def _with_exact_counts(causes: list[Cause], inexact: list[Sighting]) -> list[Cau
     """A wrong tokenizer spoils every other count of its model. A broken relation explains exact counts that hold its subject."""
     wrong_tokenizers = {each.model for each in inexact if each.failure.rule == TOKENIZER and each.is_must}
     own = [each for each in inexact if each.failure.rule != TEMPLATE or each.model not in wrong_tokenizers]
-    exact = [Cause.of(group) for group in grouped(own, lambda each: (each.failure.rule, each.failure.cause, each.is_must))]
+    exact = [
+        Cause.of(group) for group in grouped(own, lambda each: (each.failure.rule, each.failure.cause, each.is_must))
+    ]
     for sighting in (each for each in inexact if each not in own):
         first = next(cause for cause in exact if cause.rule == TOKENIZER and sighting.model in _models(cause))
         first.waiting.append(sighting)
@@ -141,7 +160,10 @@ def _with_exact_counts(causes: list[Cause], inexact: list[Sighting]) -> list[Cau
         failure = cause.lead.failure
         for other in causes:
             names_its_rule = failure.cause and other.rule in (failure.rule, failure.also_breaks)
-            holds_its_subject = (other.features or {_area(other.lead)}) - {features.CHAT} & {*cause.lead.features, EVERYTHING}
+            holds_its_subject = (other.features or {_area(other.lead)}) - {features.CHAT} & {
+                *cause.lead.features,
+                EVERYTHING,
+            }
             if not _models(cause) & _models(other) or not (names_its_rule or holds_its_subject):
                 continue
             if cause.lead.is_must and not other.lead.is_must:
