@@ -53,7 +53,7 @@ class Settings:
 
 
 def load_settings(options: dict[str, Any]) -> Settings:
-    """From the config file that `options` name, then the environment, then the options, which have the config's keys."""
+    """From the config file, then the environment, then the options, which have the config's keys."""
     options = {name: _plain(value) for name, value in options.items() if value is not None}
     if problem := violation("config", {name: options[name] for name in options.keys() - _NOT_IN_THE_CONFIG}):
         raise SetupError(str(problem))

@@ -2,11 +2,26 @@
 
 from servers import kit
 from tokenproof.client import pacing
+from tokenproof.spec.expansion import expand
 from tokenproof_reference.server import serving
 
 from .suite import run_suite
 
 EXACT_RULES = ["count.own-tokenizer", "count.own-template"]
+
+
+_EXPANDED = {}
+
+
+def expand_once(case, route, routes, model, nonce, **let):
+    """Hundreds of runs would each expand the same bundled cases."""
+    key = case, route.name, model("published")
+    if key in _EXPANDED:
+        return _EXPANDED[key]
+    expanded = expand(case, route, routes, model, nonce, **let)
+    if expanded.suits_any_model and not {"large", "generated"} & set(case.tags):
+        _EXPANDED[key] = expanded
+    return expanded
 
 
 def check(subject, monkeypatch, exact=False, **settings):
@@ -16,6 +31,8 @@ def check(subject, monkeypatch, exact=False, **settings):
     monkeypatch.setattr("tokenproof.client.sender.PAID_A_MINUTE", 100_000)
     monkeypatch.setattr("tokenproof.client.sender.WAITS_WHILE_UNAVAILABLE", (0.01,) * 5)
     monkeypatch.setattr("tokenproof.checks.image_fetching.BACKGROUND_FETCH_SECONDS", 0.2)
+    if "profile" not in settings:
+        monkeypatch.setattr("tokenproof.checks.checker.expand", expand_once)
     with serving(subject.app()) as url:
         url += getattr(subject, "prefix", "")
         return run_suite(

@@ -99,7 +99,7 @@ def _stage(checker: Checker) -> str:
 
 
 def _turn_alone(checker: Checker) -> tuple[bool, bool]:
-    """Paid calls move the balance. The baseline is last, as no answer is shown once the user's own text has been sent."""
+    """Paid calls move the balance. The baseline is last: no answer is shown once the user's own text is sent."""
     return checker.case.rule == BASELINE_RULE, "paid" in checker.case.tags
 
 

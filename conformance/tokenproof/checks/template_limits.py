@@ -1,4 +1,4 @@
-"""When a check fails because of what the model's own template leaves out or refuses, not because the server is wrong."""
+"""When a check fails because the model's own template leaves something out or refuses it."""
 
 from functools import cache
 

@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("-v", "--verbose", action="store_true", help="list every finding and every rule")
 
     record = command("record", "make the recorded counts of hosted models from their files", "models", "tokenizers")
-    record.add_argument("--rebuilt-from", default="", metavar="TEXT", help="for a tokenizer that is not the upstream file")
+    record.add_argument("--rebuilt-from", default="", metavar="TEXT", help="for a tokenizer that is not upstream's")
     record.add_argument("--out", type=os.path.expanduser, metavar="DIR", help="default: the bundled cases/recorded")
 
     export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")

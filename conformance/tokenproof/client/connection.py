@@ -95,7 +95,7 @@ class Connections:
     async def _attempt_with_httpx(
         self, method: str, url: str, headers: dict[str, str], request: Request, timeout: float
     ) -> Answer:
-        """pyreqwest takes a quarter of httpx's time, but will not send a header beyond ASCII, which a case may ask for."""
+        """pyreqwest is four times as quick, but will not send a header beyond ASCII, which a case may ask for."""
         import httpx
 
         verify = ssl.create_default_context(cafile=self._ca_bundle or None) if url.startswith("https") else False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 class ModelId(str):
-    """Keeps its spelling, and equals the same id in any letter case. Key dicts and sets with ModelId, never with str."""
+    """Keeps its spelling, and equals the same id in any letter case. Look it up by ModelId, never by str."""
 
     __slots__ = ()
 

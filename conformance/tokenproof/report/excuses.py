@@ -36,7 +36,8 @@ def to_be_excused(cause: Cause) -> list[Sighting]:
 
 def apply_excuses(known: KnownFailures, causes: list[Cause]) -> tuple[list[tuple[Cause, str]], set[Entry]]:
     """Each cause with the reason that excuses it, if any; and the entries that met a failure."""
-    weighed, used = [], set()
+    weighed = []
+    used: set[Entry] = set()
     for cause in causes:
         excusing = {each: known.excusing(each) for each in cause.sightings + cause.waiting} if known.entries else {}
         used.update(entry for entries in excusing.values() for entry in entries)
@@ -58,7 +59,7 @@ def apply_excuses(known: KnownFailures, causes: list[Cause]) -> tuple[list[tuple
 
 
 def _excuse_under_other_rules(cause: Cause, excusing: dict[Sighting, list[Entry]]) -> str:
-    """A further request may have moved the finding to a rule that no check failed. Then the checks' own entries decide."""
+    """If a further request moved the finding to a rule that no check failed, the checks' own entries decide."""
     if any(each.failure in each.checker.failures for each in to_be_excused(cause)):
         return ""
     entries = [excusing.get(each) for each in cause.waiting if not each.is_variation]

@@ -80,9 +80,9 @@ def _scope(session: Session, cause: Cause, routes: set[str]) -> str:
     if cause.lead.failure.fatal:
         return ""
     scope, models = [], confined_to(cause.sightings + cause.waiting, session.plan)
-    if len(routes) == 1 and (route := session.routes.get(min(routes))) and route.path not in cause.headline:
-        if len(session.plan.profile.routes) > 1:
-            scope.append(f"on {route.path}")
+    route = session.routes.get(min(routes)) if len(routes) == 1 else None
+    if route and route.path not in cause.headline and len(session.plan.profile.routes) > 1:
+        scope.append(f"on {route.path}")
     if models and models[0] not in cause.headline:
         scope.append(f"for {some(models, 2)}")
     return f" ({', '.join(scope)})" if scope else ""

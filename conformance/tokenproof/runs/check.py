@@ -88,16 +88,16 @@ class Suite:
         stack.enter_context(session).connect()
         run.has_other_models = self._has_other_models(session)
         failing_rules: set[str] = set()
+        is_watched = type(session.progress) is not Progress
         for ended in perform(session, checks):
             run.checkers += ended
             session.progress.advance(len(ended))
-            newly_failing = {failure.rule for checker in ended for failure in checker.failures} - failing_rules
-            failing_rules |= newly_failing
-            is_watched = type(session.progress) is not Progress
-            if (newly_failing and is_watched) or (max_findings and any(checker.failures for checker in ended)):
-                if 0 < max_findings <= self._announce_findings(run):
-                    run.ending = Ending.STOPPED if len(run.checkers) < len(checks) else Ending.WHOLE
-                    break
+            rules = {failure.rule for checker in ended for failure in checker.failures}
+            is_news = rules if max_findings else is_watched and rules - failing_rules
+            failing_rules |= rules
+            if is_news and self._announce_findings(run) >= max_findings > 0:
+                run.ending = Ending.STOPPED if len(run.checkers) < len(checks) else Ending.WHOLE
+                break
         passing_errors(session, run.checkers)
         if failing_rules:
             session.progress.stage("Finding the causes", 0)

@@ -106,7 +106,7 @@ def sightings_of(checkers: Iterable[Checker]) -> Iterator[Sighting]:
 
 
 def confined_to(sightings: list[Sighting], plan: Plan) -> list[str]:
-    """The models on which it showed, if the same cases were also tried on others. A check that picks its own says nothing."""
+    """The models on which it showed, if the same cases were also tried on others."""
     named = [each for each in sightings if each.check.model or each.failure.model]
     failing = dict.fromkeys(each.model for each in named)
     if any(each.failure.model or each.check.case.models != "some" for each in named):

@@ -14,7 +14,7 @@ MIN_SIZES = 4
 
 
 def image_formula(cause: Cause, checkers: list[Checker]) -> str:
-    weights = dict(_weights(checkers, cause.lead.place))
+    weights = dict(_weights(checkers, cause.lead.check.endpoint, {each.model for each in cause.sightings}))
     patch = api().image["patch"]
     if len(weights) < MIN_SIZES:
         return ""
@@ -28,10 +28,10 @@ def image_formula(cause: Cause, checkers: list[Checker]) -> str:
     return f"Images {', or '.join(fitting)}" if fitting else ""
 
 
-def _weights(checkers: list[Checker], place: tuple[str, str]) -> Iterator[tuple[Size, int]]:
+def _weights(checkers: list[Checker], route: str, models: set[str]) -> Iterator[tuple[Size, int]]:
     """What a plain image of each size adds, in place of one patch."""
     for checker in checkers:
-        if checker.case.id.startswith("images/size/") and (checker.check.endpoint, checker.model) == place:
+        if checker.case.family == "images/size" and checker.check.endpoint == route and str(checker.model) in models:
             counts = {
                 name: exchange.count for name, exchange in checker.exchanges.items() if exchange.count is not None
             }
