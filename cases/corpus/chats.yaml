@@ -133,6 +133,12 @@ results:
   parallel: {$use: round, messages: [{$use: question}, *two, {$use: result}, {$use: result, tool_call_id: call00002, content: Low at noon.}]}
   answered: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result}, {$use: reply}, {$use: follow-up}]}
   common-name: {tools: [*weather], messages: [{$use: question}, *asking, {$use: result, content: "18"}]}
+  paths:
+    tools: [{type: function, function: {name: read, description: "Reads a/b/c, and/or </p>", parameters: {type: object, properties: {files: {type: array, items: {enum: [/usr/local/bin, ./src/main.py]}}}}}}]
+    messages:
+      - {$use: question}
+      - {$use: calling, tool_calls: [{$use: call, function: {name: read, arguments: {$json: {files: [/usr/local/bin, "https://ferries.invalid/a/b?x=<1>&y='é'"]}}}}]}
+      - {$use: result}
   makers-ids:
     tools: [{type: function, function: {name: WebFetch, description: Fetches a page, parameters: {$use: schema}}}]
     messages:

@@ -67,6 +67,7 @@ whitespace:
   before-newline: "a \n b  \n\n  c.\n\n)\n/\n//d"
   unicode: "a\u00A0b\u2003c\u3000d\u2028e\u200Bf\uFEFFg"
   windows-lines: "high \r\n\r\n\r\n\tlow\r\n  \r\n7\r\n noon"
+  windows-mixed: "a;\r\n\r\n\r\n\r\n\r\n\r\nb»\r\n é\t\r\n潮。\r\n\r\n"
   byte-order-mark: "\uFEFFtide"
   byte-order-mark-alone: "\uFEFF"
   controls: "a\0b\ac\ed\x7Fe\ff\vg"

@@ -19,7 +19,7 @@ from .answers import what_it_got
 from .checker import Checker
 from .context_window import is_past_the_window
 from .endings import Blocked, NotChecked, PartlyChecked
-from .exact_choices import disagreements, note_choices
+from .exact_choices import disagreements, doubt, note_choices
 from .exact_model import ExactModel
 from .session import Session
 
@@ -183,6 +183,8 @@ def _judge(checker: Checker, kind: Kind) -> None:
         checker.failures.append(failure)
         return
     outdated = model.right.outdated(kind) if isinstance(model.right, RecordedCounts) else []
+    if unsure := doubt(survey):
+        raise PartlyChecked(unsure)
     if survey.samples:
         note_choices(checker.session, survey)
         if kind == "chats":

@@ -27,6 +27,19 @@ def _sentence(says: str, models: list[ModelId]) -> str:
     return f"{says[0].upper()}{says[1:]}, which the API allows ({some(models, 12)})."
 
 
+def doubt(survey: Survey) -> str:
+    """Why the counts cannot be vouched for, if a choice adds to every chat just what a stray token would."""
+    for point in survey.points:
+        if (added := survey.constant_of(point)) > 0:
+            reading = survey.choices[point.name]
+            stated = f'readings: {{"{survey.right.model}": {{{point.name}: {reading}}}}}'
+            return (
+                f"every chat counts {added:,} more than by default. That is right if {point.says[reading]}, "
+                f"but a stray token would look the same. If it is meant, add to the config: {stated}"
+            )
+    return ""
+
+
 def disagreements(model: ExactModel, route: Route) -> list[Failure]:
     """Where the route chooses otherwise than the first one that takes chats. Either choice alone is right."""
     session = model.session

@@ -37,6 +37,8 @@ def mistakes(flow: Flow, kind: Kind) -> Iterator[Mistake]:
     yield Mistake("the prompt is encoded as one string, not segment by segment", as_one_string)
     for says, (rule, change) in _CONVERSATION_EDITS.items():
         yield Mistake(says, replace(flow, edit_input=partial(_edit_conversation, change)), rule)
+    for says, change in _variants():
+        yield Mistake(says, replace(flow, edit_input=partial(_edit_conversation, change)))
     for says, style in _JSON_STYLES.items():
         for values in _JSON_PLACES:
             yield Mistake(says, replace(flow, edit_prompt=partial(_restyle, style, values)))
@@ -101,6 +103,15 @@ def _null_as(word: str) -> Change:
     return lambda chat, request: [message.update(content=word) for message in calls_sent_without_text(chat, request)]
 
 
+def _empty_as(word: str) -> Change:
+    return lambda chat, _: [m.update(content=word) for m in chat.messages if "tool_calls" in m and not m["content"]]
+
+
+def _trim_whole_messages(chat: Conversation, _: Request) -> None:
+    for message in chat.messages:
+        message["content"] = "".join(texts_of(message)).strip()
+
+
 def _arguments_as(encode: Callable[[Any], Any]) -> Change:
     return lambda chat, _: [call.update(arguments=encode(call["arguments"])) for call in functions_called(chat)]
 
@@ -143,20 +154,23 @@ _CONVERSATION_EDITS: dict[str, tuple[str, Change]] = {
         _arguments_as(partial(to_json, separators=(",", ":"))),
     ),
     "punctuation in call ids is replaced by _": ("tools.history", _call_ids(partial(re.compile(r"[^\w-]").sub, "_"))),
-    "null content is printed as a word, None": ("", _null_as("None")),
-    "null content is printed as a word, null": ("", _null_as("null")),
     "a list of parts is printed as Python spells it": ("roles.counted", _parts_as(repr)),
     "a list of parts is printed as JSON": ("roles.counted", _parts_as(to_json)),
     "a list of parts is left out": ("roles.counted", _parts_as(lambda _: "")),
     "images are left out": ("image.patches", lambda chat, _: chat.images.clear()),
-} | {
-    f'an unset field leaks into each tool: "{name}": {to_json(unset)}': (
-        "",
-        _functions(partial(lambda extra, f: f | extra, {name: unset})),
-    )
-    for name in ("strict", "defer_loading")
-    for unset in (None, False)
 }
+
+
+def _variants() -> Iterator[tuple[str, Change]]:
+    """Mistakes that take several forms."""
+    yield "whitespace around a text is trimmed", _trim_whole_messages
+    for word in "None", "null":
+        yield "null content is printed as a word", _null_as(word)
+        yield "null content is printed as a word", _empty_as(word)
+    for name in "strict", "defer_loading":
+        for unset in None, False:
+            leak = _functions(partial(lambda extra, function: function | extra, {name: unset}))
+            yield f'an unset field leaks into each tool: "{name}"', leak
 
 
 def _escaping(characters: str, dump: Callable[..., str] = to_json) -> Callable[..., str]:

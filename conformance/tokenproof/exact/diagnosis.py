@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from .questions import FRAMED, Cause, Expect, Expected, Question
 from .readings import Choices
@@ -21,11 +22,12 @@ def diagnose(survey: Survey) -> list[Cause]:
         says = f"{ESTIMATE}: it stays the same when the letters of a sentence are shuffled"
         return [Cause(says, survey.right.expect, "count.own-tokenizer", ESTIMATE)]
     fitting: dict[str, Cause] = {}
-    for cause in (*survey.right.causes(survey.kind), *_arithmetic(survey)):
-        name = cause.name or cause.says
-        if name not in fitting and _explains(cause.expect, survey):
-            fitting[name] = cause
-    return list(fitting.values())
+    for cause in survey.right.causes(survey.kind):
+        if cause.says not in fitting and _explains(cause.expect, survey):
+            fitting[cause.says] = cause
+    # Under two choices, one constant is two different figures, so only the first is given.
+    arithmetic = (cause for cause in _arithmetic(survey) if _explains(cause.expect, survey))
+    return [*fitting.values(), *islice(arithmetic, 1)]
 
 
 def _is_estimate(survey: Survey) -> bool:
@@ -33,7 +35,7 @@ def _is_estimate(survey: Survey) -> bool:
         pair = [survey.by_name[name] for name in names if name in survey.by_name]
         expected = [survey.right.expect(sample.question, survey.choices) for sample in pair]
         if len({sample.count for sample in pair}) < len({each.total for each in expected if each}):
-            # A cap or padding also gives both one count, but then a short text and a long one cannot both vary.
+            # A cap or padding also gives both one count, but that is then the highest or the lowest.
             others = {sample.count for sample in survey.samples}
             return min(others) < pair[0].count < max(others)
     return False

@@ -45,6 +45,16 @@ class Survey:
             choices = fitting
         return choices
 
+    def constant_of(self, point: Point) -> int:
+        """What the target's choice adds to every count alike, against the first reading; 0 if it varies."""
+        first = self.choices | {point.name: point.first}
+        differences = set()
+        for sample in self.samples if first != self.choices else ():
+            if not self.right.is_open(sample.question, self.choices):
+                expected = self.right.expect(sample.question, first)
+                differences.add(sample.count - expected.total if expected else 0)
+        return differences.pop() if len(differences) == 1 else 0
+
     def allows(self, sample: Sample) -> bool:
         """For a request beyond the corpus. Choices can agree on all of that and part only here, several at once."""
         question, expect = sample.question, self.right.expect

@@ -1,6 +1,7 @@
 """How a conversation becomes a prompt, and whether all of it does."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,11 +29,12 @@ from ..kit import CHATML, CT, TAGGED, TK
 from .fault import Fault, exact, under
 
 KIMI = "Kimi-K3-3BIT-REAP"
+TOJSON = re.compile(r"tojson(\((?:[^()]|\([^()]*\))*\))?")  # with the arguments that a real template gives it
 HTML_ESCAPES = "".join(rf' | replace("{character}", "\\u{ord(character):04x}")' for character in "<>&'")
 
 
 def tojson(replacement):
-    return templates(lambda source: source.replace("tojson", replacement))
+    return templates(lambda source: TOJSON.sub(lambda _: replacement, source))
 
 
 def chatml_template(_):
