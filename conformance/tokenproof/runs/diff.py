@@ -119,6 +119,9 @@ def _with_a_baseline(
 
 def _verdict(results: list[ModelDiff]) -> str:
     changed = [result.model for result in results if result.differs]
+    compared = counted(sum(result.compared for result in results), "count")
     if not changed:
-        return f"EQUAL on {counted(sum(result.compared for result in results), 'count')}"
+        return f"EQUAL on {compared}"
+    if len(results) == 1 and results[0].moved:
+        return f"CHANGED: {results[0].moved:,} of {compared} moved"
     return f"CHANGED: {some(changed)}"
