@@ -48,9 +48,13 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("-v", "--verbose", action="store_true", help="list every file and group that changed")
 
     compare = command("compare", "say what changed between two runs, or set servers side by side", "reports")
-    compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more; for one server, the earlier first")
+    compare.add_argument("files", nargs="+", metavar="REPORT.json", help="two or more, the earlier run first")
     compare.add_argument("--servers", action="store_true", help="take even two reports as two servers, and exit 0")
     compare.add_argument("-v", "--verbose", action="store_true", help="list every finding and every rule")
+
+    record = command("record", "make the recorded counts of hosted models from their files", "models", "tokenizers")
+    record.add_argument("--rebuilt-from", default="", metavar="TEXT", help="for a tokenizer that is not the upstream file")
+    record.add_argument("--out", type=os.path.expanduser, metavar="DIR", help="default: the bundled cases/recorded")
 
     export = command("export", "write the expanded cases or the OpenAPI description", "models", "profile", "cases")
     export.add_argument("what", choices=["cases", "openapi"])
