@@ -63,8 +63,8 @@ def judge_name(checker: Checker) -> None:
     elif likeness and _is_its_makers(model, likeness):
         return
     elif twin := _twin_of_another_maker(session, model, likeness):
-        words = f"{likeness.words}, as" if likeness else "counts exactly as"
-        _fail(checker, f"{model} {words} {twin} does, a model of another maker", likeness, exchanges)
+        name = f"{likeness.words}, and " if likeness else "counts "
+        _fail(checker, f"{model} {name}the same as another maker's model, {twin}", likeness, exchanges)
     elif likeness:
         _fail(checker, f"{model} {likeness.words}, which should not be its tokenizer", likeness, exchanges, "should")
 
@@ -139,11 +139,12 @@ def _fail_on_own_counts(checker: Checker, likeness: Likeness, exchanges: dict[st
 def _fail(
     checker: Checker, summary: str, likeness: Likeness | None, exchanges: dict[str, Exchange], level: str = ""
 ) -> None:
+    longest = max(exchanges, key=lambda text_id: exchanges[text_id].request.size)
     failure = checker.fail(
         summary,
         "the counts of its own tokenizer",
         f"the other's, on all {len(exchanges)} texts that tell tokenizers apart",
-        dict(list(exchanges.items())[:1]),
+        {longest: exchanges[longest]},
         detail=REMEDY,
         symptom=Symptom.INEXACT,
         model=checker.model,
