@@ -139,12 +139,11 @@ def _fail_on_own_counts(checker: Checker, likeness: Likeness, exchanges: dict[st
 def _fail(
     checker: Checker, summary: str, likeness: Likeness | None, exchanges: dict[str, Exchange], level: str = ""
 ) -> None:
-    longest = max(exchanges, key=lambda text_id: exchanges[text_id].request.size)
     failure = checker.fail(
         summary,
         "the counts of its own tokenizer",
         f"the other's, on all {len(exchanges)} texts that tell tokenizers apart",
-        {longest: exchanges[longest]},
+        dict(list(exchanges.items())[:1]),
         detail=REMEDY,
         symptom=Symptom.INEXACT,
         model=checker.model,
