@@ -81,9 +81,8 @@
 - id: one-tokenizer
   rule: count.own-tokenizer
   says: More words add as much to a user's turn as to a text.
-  endpoint: tokenize
   pattern: counts-once
-  let: {body: {$use: bare-text}}
+  let: {body: {$use: bare-text, $http: {endpoint: tokenize}}}
 
 - id: exact-texts
   rule: count.own-tokenizer

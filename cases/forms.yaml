@@ -165,7 +165,8 @@
 
 - id: last-call
   rule: tools.history
-  tags: [variations]
+  # llama-server, by its documented default, continues the text of a last assistant message and leaves out its calls.
+  tags: [variations, provider]
   says: A call counts though its result has not come yet.
   models: one
   pattern: counts

@@ -4,6 +4,13 @@
   pattern: accepted
   let: {body: {$use: chat}}
 
+- id: served-for-text
+  rule: models.served
+  says: A short text is counted.
+  endpoint: tokenize
+  pattern: accepted
+  let: {body: {text: Hello}}
+
 - id: listed
   rule: models.listed
   says: The model list shows both counting paths for the model.

@@ -129,14 +129,14 @@ def dynamo(alias, folder):
 
 
 @contextmanager
-def vllm(key, alias, folder):
+def vllm(key, alias, folder, *options):
     """vLLM's own /tokenize, count_tokens and /v1/chat/completions/render, with no engine. Only /v1 needs the key."""
     # Its CPU mode wants a Triton driver, unless it is told that there is no GPU to drive.
     switches = {"VLLM_TARGET_DEVICE": "cpu", "CUDA_VISIBLE_DEVICES": "", "VLLM_NO_USAGE_STATS": "1"}
     with tempfile.TemporaryDirectory() as scratch:
         model = servable_copy(folder, Path(scratch, "model"))
         command = [program("TOKENPROOF_VLLM_PYTHON"), HERE / "peer_vllm.py", "--model", model]
-        command += ["--served-model-name", alias, "--api-key", key]
+        command += ["--served-model-name", alias, "--api-key", key, *options]
         # Without a parser for replies, whichever it is, count_tokens refuses every request with tools.
         command += ["--enable-auto-tool-choice", "--tool-call-parser", "hermes"]
         with serving(command, Probe("/health"), scratch, switches) as url:

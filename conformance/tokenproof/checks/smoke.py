@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..client.evidence import describe
-from ..client.preflight import fitting_profile, listed_models
+from ..client.preflight import Fit, find_fit, listed_models, names_the_model
 from ..client.target import Target
 from ..model.exchange import Exchange
 from ..model.failure import Failure
@@ -74,11 +74,14 @@ class SmokeTest:
         is_unavailable = answer.breakdown is not None or answer.status in (502, 503, 504)
         fatal = is_unavailable or self._nothing_counts  # an excuse would make a run green that checked nothing
         if answer.succeeded and not route.is_missing(answer) and (flaws := audit(self._target, "hello", exchange)):
-            return replace(flaws[0], blocks=True, fatal=fatal)
+            return replace(flaws[0], blocks=True, fatal=fatal, detail=self._advice_on_spelling(route))
         failure = Failure("models.served", "", "200 and a count", describe(self._target, answer), {"hello": exchange})
         failure.blocks, failure.fatal, failure.route = True, fatal, route.name
         if route.is_missing(answer):
-            failure.summary, failure.detail = f"POST {route.path} is missing", self._advice_on_routes
+            failure.summary, failure.detail = f"POST {route.path} is missing", self._fit.advice(self._plan.settings)
+            if not self._fit.has_a_route:
+                paths = dict.fromkeys(each.path for each in self._plan.profile.routes)
+                failure.summary = f"The target has no counting route: POST {' and '.join(paths)} cannot be found"
             return failure
         failure.model, got = model, what_it_got(self._target, exchange)
         failure.cause = f"the simplest request gets {answer.status}"
@@ -87,6 +90,7 @@ class SmokeTest:
             failure.detail = f"Name the models to check with --model.{self._listing}"
         else:
             failure.summary = f"The simplest request to {route.path} {got}"
+            failure.detail = self._advice_on_spelling(route) if answer.is_refusal else ""
         return failure
 
     def _is_about_the_model(self, route: Route, model: ModelId, exchange: Exchange) -> bool:
@@ -97,7 +101,7 @@ class SmokeTest:
             return self._ask(route, self._listed[0]).count is not None
         if any(self._ask(route, other).count is not None for other in self._plan.models):
             return True
-        return not self._listed and model.lower() in route.error_message(exchange.answer).lower()
+        return not self._listed and names_the_model(route, exchange)
 
     @cached_property
     def _listed(self) -> list[str]:
@@ -107,9 +111,13 @@ class SmokeTest:
     def _listing(self) -> str:
         return f" The target lists {printable(some(self._listed, 6))[:400]}." if self._listed else ""
 
+    def _advice_on_spelling(self, route: Route) -> str:
+        """Its path may take the requests of another profile, as SGLang's /v1/tokenize does."""
+        present = [each for routes in self._fit.profiles.values() for each in routes]
+        if route not in present and any(each.path == route.path for each in present):
+            return self._fit.advice(self._plan.settings)
+        return ""
+
     @cached_property
-    def _advice_on_routes(self) -> str:
-        profile = fitting_profile(self._target, self._plan.models[0])
-        if profile and profile != self._plan.settings.profile:
-            return f"The target's counting routes fit --profile={profile}."
-        return "No bundled profile fits the target's routes; a profile of your own can describe them."
+    def _fit(self) -> Fit:
+        return find_fit(self._target, self._plan.models[0])

@@ -46,7 +46,9 @@ def _content(message: Json) -> str | list[Json]:
 
 def _blocks(message: Json) -> list[Json]:
     content = _content(message)
-    return content if isinstance(content, list) else [{"type": "text", "text": content}] * bool(content)
+    if isinstance(content, list):
+        return content
+    return [{"type": "text", "text": content}] if content else []
 
 
 def _turn(message: Json) -> Json:

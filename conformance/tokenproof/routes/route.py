@@ -16,6 +16,7 @@ from .responses_format import to_responses_format
 ENDPOINTS = {"chat": "tokenize", "responses": "tokenize", "messages": "count_tokens"}
 """By request format: the provider's endpoint whose cases a counting route runs."""
 MODEL_LIST = "models"
+SIMPLEST_TEXT = "Hello"
 
 Input = Literal["text", "chat", "tools", "images"]
 _BLOCK_INPUTS: dict[str, Input] = {
@@ -75,7 +76,7 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.request({"model": model, **self.translated(counted)}, **details)
 
     def simplest_request(self, model: str) -> Request:
-        return self.request_for(model, "Hello")
+        return self.request_for(model, SIMPLEST_TEXT)
 
     def translated(self, chat: Json) -> Json:
         """A Chat Completions body as a body for the provider's endpoint."""
