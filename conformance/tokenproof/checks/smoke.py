@@ -52,7 +52,7 @@ class SmokeTest:
         if all(exchange.count is None for _, exchange in asked):
             return []
         optional = ((route, exchange.answer) for route, exchange in asked if route.optional)
-        return [route for route, answer in optional if route.is_missing(answer) or answer.status in (400, 404, 422)]
+        return [route for route, answer in optional if route.is_missing(answer) or answer.status in (400, 422)]
 
     def _ask(self, route: Route, model: str) -> Exchange:
         return self._target.ask(route.simplest_request(model))

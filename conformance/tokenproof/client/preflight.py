@@ -52,7 +52,9 @@ def _with_either_key_header(target: Target, exchange: Exchange) -> Exchange:
 
 def listed_models(target: Target) -> list[Json] | None:
     """The entries of the model list, if there is one in OpenAI's shape."""
-    answer = target.ask(Request(MODEL_LIST)).answer
+    # Only the provider's API owes a list. A gateway with no worker answers 503 there for good.
+    is_owed = any(route.schemas for route in target.routes.values())
+    answer = target.ask(Request(MODEL_LIST, waits_out_503=is_owed)).answer
     return None if answer.status != 200 or violation("model-list", answer.json) else list(answer.json["data"])
 
 

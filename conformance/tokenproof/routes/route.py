@@ -48,6 +48,8 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     optional: bool = False
     if_refused: dict[str, str] = {}
     """Other names for fields, to try once after a 400 or 422."""
+    states_strict: bool = False
+    """A paid route in the Responses format gets `strict` on each tool, as a counting route in that format does."""
     schemas: str = ""
     """Set on the provider's own counting routes: the stem of their request and reply schemas."""
 
@@ -83,6 +85,8 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return to_messages_format(chat) if self.is_anthropic else chat
 
     def _spelt(self, value: Json) -> Json:
+        if self.states_strict and "tools" in value:
+            return value | {"tools": [{**tool, "strict": tool.get("strict", False)} for tool in value["tools"]]}
         if self.schemas or self.purpose != "counting":
             return value
         if lacking := set(_inputs(value)) - self.takes:
@@ -118,8 +122,8 @@ class Route(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return next((message for message in messages if isinstance(message, str)), answer.text.strip())
 
     def is_missing(self, answer: Answer) -> bool:
-        """Some servers answer 404 for a model that they do not know; then the route is there."""
-        about_model = "model" in str(value_at(answer.json, self.error)).lower()
+        """Some servers answer 404 for a model that they do not know; then a required route is there."""
+        about_model = not self.optional and "model" in str(value_at(answer.json, self.error)).lower()
         page = answer.status == 200 and "html" in answer.media_type and answer.json is None
         return (answer.status in (404, 405, 501) and not about_model) or 300 <= answer.status < 400 or page
 

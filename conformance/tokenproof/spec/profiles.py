@@ -1,16 +1,23 @@
 """A profile: which routes a server has, and which rules it owes."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from ..errors import SetupError
-from ..routes import Route, provider_routes
+from ..routes import ENDPOINTS, Route, provider_routes
 from ..schemas import CASES, Json
 from ..text import printable, suggestion
 from ..yaml_files import Document, read_yaml
 from .api import matches, rules, shared
+
+_FIELDS_OF_FORMATS = {
+    "chat": ["model", "text", "messages", "tools"],
+    "messages": ["model", "system", "messages", "tools"],
+    "responses": ["model", "input", "instructions", "tools"],
+}
 
 
 @dataclass(frozen=True)
@@ -28,15 +35,17 @@ class Profile:
         """With the model list and the paid routes."""
         others = {name: route for name, route in provider_routes().items() if route.purpose != "counting"}
         if not self.is_the_providers:
-            others = {name: _with_cache_writes(route) for name, route in others.items()}
+            others = {name: self._on_other_servers(route) for name, route in others.items()}
         return {route.name: route for route in self.routes} | others
 
-
-def _with_cache_writes(route: Route) -> Route:
-    """Anthropic and vLLM bill what a request writes to the cache apart from its other input."""
-    if not route.is_anthropic:
+    def _on_other_servers(self, route: Route) -> Route:
+        if route.is_anthropic:
+            # Anthropic and vLLM bill what a request writes to the cache apart from its other input.
+            return msgspec.structs.replace(route, plus=[*route.plus, "usage.cache_creation_input_tokens"])
+        if route.format == "responses" and any(own.format == "responses" for own in self.routes):
+            # Some servers show `strict` to the template, so the count and the bill must both have it.
+            return msgspec.structs.replace(route, states_strict=True)
         return route
-    return msgspec.structs.replace(route, plus=[*route.plus, "usage.cache_creation_input_tokens"])
 
 
 def bundled_profiles() -> dict[str, Path]:
@@ -56,6 +65,8 @@ def load_profile(name: str) -> Profile:
             hint = suggestion(glob, [*rules(), *(f"{rule.partition('.')[0]}.*" for rule in rules())])
             raise SetupError(f"{document.where('rules', index)}: no rule matches '{printable(glob)}'{hint}")
     described = {name: {} for name in fields.get("endpoints", ())} | fields.get("routes", {})
+    if not described:
+        raise SetupError(f"{document.where()}: a profile needs `routes` or `endpoints`")
     return Profile(
         says=fields.get("says", ""),
         rules=fields["rules"],
@@ -77,11 +88,33 @@ def _route(name: str, given: Json, document: Document) -> Route:
         fields["count"] = ""
     fields |= given
     if "path" not in fields or not (fields.get("count") or fields.get("ids")):
-        raise SetupError(f"{where}: a route needs `path`, and `count` or `ids`")
-    anthropic_or_responses = fields.get("format", "chat") != "chat"
-    fields.setdefault("takes", ["chat", "tools"] if anthropic_or_responses else ["text", "chat", "tools"])
-    if anthropic_or_responses and "text" in fields["takes"]:
-        raise SetupError(f"{where}: only the format chat has a bare text")
-    if not {"text", "chat"} & set(fields["takes"]):
-        raise SetupError(f"{where}: `takes` needs text or chat")
-    return msgspec.convert(fields, Route)
+        hint = "" if "path" in fields else suggestion(name, list(ENDPOINTS.values()))
+        raise SetupError(f"{where}: a route needs `path`, and `count` or `ids`{hint}")
+    if fields.get("format", "chat") == "chat":
+        fields.setdefault("takes", ["text", "chat", "tools"])
+    elif "takes" not in given and (not known or known.format != fields["format"]):
+        fields["takes"] = ["chat", "tools"]
+    route = msgspec.convert(fields, Route)
+    if mistake := _mistake_in(route):
+        raise SetupError(f"{where}: {mistake}")
+    return route
+
+
+def _mistake_in(route: Route) -> str:
+    """Each of these would leave checks out, or blame the server for what the profile did to a request."""
+    own_fields = _FIELDS_OF_FORMATS[route.format]
+    if not re.fullmatch(r"/[!-~]*", route.path) or set(route.path) & {"?", "#"}:
+        return "`path` must start with /, and hold only printable ASCII, with no space, ? or #"
+    if "text" in route.takes and "text" not in own_fields:
+        return "only the format chat has a bare text"
+    if route.takes - {"text"} and "chat" not in route.takes:
+        return "in `takes`, tools and images need chat"
+    for name, spelling in route.fields.items():
+        if name not in own_fields:
+            return f"the format {route.format} has no field {name}; it has {', '.join(own_fields)}"
+        if not spelling and name != "model":
+            return f"{name} cannot be left out; `takes` says what the route can take"
+    for name in own_fields:
+        if name != "model" and route.fields.get(name, name) in route.fixed:
+            return f"`fixed` would replace {name} in every request"
+    return ""
