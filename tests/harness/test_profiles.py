@@ -105,8 +105,9 @@ def test_the_docs_private_route_passes_and_is_exact(gateway):
     settings = {"tokenizers": {MODEL: str(DEMOS[MODEL])}, "level": "should"}
     report = check({"/internal/measure": measure}, gateway, select=is_plain, **settings)
     assert not report.problems, findings(report)
-    for name in "models.served", "count.own-tokenizer", "count.own-template", "text.as-sent", "tools.history":
-        assert rule(report, name).status == "passed", name
+    assert report.verified[0].tokenizer and report.verified[0].template
+    passed = {result.rule for result in report.results if result.status == "passed"}
+    assert {"models.served", "text.as-sent", "roles.counted", "tools.definitions", "tools.history"} <= passed
 
 
 def test_a_fault_on_a_private_route_is_found(gateway):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.peers import program
+from support.peers import WITH_REASONING, program, smollm2_with_tools
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +22,9 @@ def hf():
             return answer["result"]
 
         yield call
+
+
+@pytest.fixture(scope="session")
+def smol(tmp_path_factory):
+    """A model folder: SmolLM2's vocabulary, and a template that prints tools and reasoning."""
+    return smollm2_with_tools(tmp_path_factory.mktemp("smol"), WITH_REASONING)

@@ -9,11 +9,10 @@ import pytest
 
 from support.peer_bodies import USER, chat, user
 from support.peer_chats import PART, SCHEMA, TEXT_CHATS, TOOL, tool_round
-from support.peers import TOOLS_TEMPLATE, dynamo, llama_server, program, smollm2_with_tools
+from support.peers import WITH_REASONING, dynamo, llama_server, program, smollm2_with_tools
 from tokenproof.routes.responses_format import to_responses_format
 
 KEY, MODEL = "key", "demo-chatml"
-WITH_REASONING = TOOLS_TEMPLATE.replace("{{ message.content", '{{ message.reasoning_content or "" }}{{ message.content')
 PRINT_SCHEMA = """
 import json, pydantic
 from openai.types.responses import InputTokenCountParams
@@ -42,8 +41,7 @@ def test_bodies_fit_the_types_of_openais_sdk():
 @pytest.fixture(params=["llama-server", "Dynamo"])
 def client(request, tmp_path):
     if request.param == "Dynamo":
-        (smollm2_with_tools(tmp_path) / "chat_template.jinja").write_text(WITH_REASONING, "utf-8")
-        server = dynamo(MODEL, tmp_path)
+        server = dynamo(MODEL, smollm2_with_tools(tmp_path, WITH_REASONING))
     else:
         server = llama_server(KEY, MODEL, WITH_REASONING)
     headers = {"authorization": f"Bearer {KEY}"}

@@ -15,6 +15,7 @@ from .real_models import SMOLLM2
 
 HERE = Path(__file__).resolve().parent
 TOOLS_TEMPLATE = (HERE / "peer_template.jinja").read_text("utf-8")
+WITH_REASONING = TOOLS_TEMPLATE.replace("{{ message.content", '{{ message.reasoning_content or "" }}{{ message.content')
 CONTEXT_WINDOW = 131_072
 # Without these, LiteLLM fetches data files as it starts.
 _LITELLM_LOCAL = ("ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "MODEL_COST_MAP", "POLICY_TEMPLATES")
@@ -26,13 +27,13 @@ def program(variable, name=""):
     raise RuntimeError(f"set {variable} to the path of {name or 'the program'}: it was not found")
 
 
-def smollm2_with_tools(folder):
-    """Write a model folder with SmolLM2's vocabulary and TOOLS_TEMPLATE, as its own template drops tools."""
+def smollm2_with_tools(folder, template=TOOLS_TEMPLATE):
+    """Write a model folder with SmolLM2's vocabulary and another template, as its own template drops tools."""
     folder, source = Path(folder), locate(SMOLLM2)
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copyfile(source / name, folder / name)
-    (folder / "chat_template.jinja").write_text(TOOLS_TEMPLATE, "utf-8")
+    (folder / "chat_template.jinja").write_text(template, "utf-8")
     return folder
 
 
