@@ -277,8 +277,9 @@ def test_the_profile_that_fits_is_named(fitting):
     assert f"fit --profile={fitting}, with --model={MODEL}." in advice(SERVERS[fitting] | LISTING)[0]
 
 
-def test_a_profile_is_found_though_no_model_is_known():
-    assert "fit --profile=sglang, with --model naming" in advice({"/v1/tokenize": tokenize_text})[0]
+@pytest.mark.parametrize("route", [tokenize_text, lambda body: tokenize_text(body | {"model": MODEL})])
+def test_a_profile_is_found_though_no_model_is_known(route):
+    assert "fit --profile=sglang, with --model naming" in advice({"/v1/tokenize": route})[0]
 
 
 def test_the_wrong_one_of_two_profiles_with_one_path_is_corrected():

@@ -72,7 +72,7 @@ class Fit:
     profiles: dict[str, list[Route]]
     """The bundled profiles to run, the best first, each with those of its routes that the target has."""
     model: str
-    """One that the target counts. Empty if it turned down the only one that could be tried."""
+    """One that the target counts, and that it lists or the user named. Empty if none is known."""
     has_a_route: bool
 
     def advice(self, settings: Settings) -> str:
@@ -104,7 +104,8 @@ def find_fit(target: Target, model: str) -> Fit:
         return Fit({}, "", has_a_route=True)
     # A route that ignores a field which it does not know may answer with no tokens.
     if present := [route for route, exchange in tried if exchange.count]:
-        return Fit(_covering(bundled, present), model, has_a_route=True)
+        is_known = bool(listed) or ModelId(model) in target.settings.models  # some servers count for any id
+        return Fit(_covering(bundled, present), model if is_known else "", has_a_route=True)
     present = [route for route, exchange in tried if names_the_model(route, exchange)]
     has_a_route = any(not route.is_missing(exchange.answer) for route, exchange in tried)
     return Fit(_covering(bundled, present), "", has_a_route)
