@@ -1,7 +1,7 @@
 """Sets up .venv if need be, then runs the suite or the project's own checks. Needs only Python 3.11 or later.
 
 python dev.py suite [pytest options]    the conformance suite
-python dev.py test                      ruff, mypy and the project's tests
+python dev.py test                      ruff, mypy, import-linter and the project's tests
 python dev.py tox [tox options]         the slower environments
 """
 
@@ -16,7 +16,13 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
     "suite": [["pytest", "-c", "pyproject.toml"]],
-    "test": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", "tests", "-q", "-n", "auto"]],
+    "test": [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports", "--no-logo"],
+        ["pytest", "tests", "-q", "-n", "auto"],
+    ],
     "tox": [["tox"]],
 }
 
@@ -37,8 +43,8 @@ def main(task: str = "", *options: str) -> int:
     *earlier, last = TASKS[task]
     try:
         set_up()
-        for step in (*earlier, [*last, *options]):
-            subprocess.run([PYTHON, "-m", *step], cwd=ROOT, check=True)
+        for program, *words in (*earlier, [*last, *options]):
+            subprocess.run([PYTHON.with_name(program), *words], cwd=ROOT, check=True)
     except subprocess.CalledProcessError as failure:
         return failure.returncode
     return 0

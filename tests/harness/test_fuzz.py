@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from tokenproof.errors import SetupError
-from tokenproof.known_failures import read_entries
-from tokenproof.plan import all_cases
+from tokenproof.report.known_failures import KnownFailures
+from tokenproof.spec.plan import all_cases
 from tokenproof.schemas import CASES
 from tokenproof.settings import Settings, load_settings
-from tokenproof.spec.api import load_profile
+from tokenproof.spec.profiles import load_profile
 
 PIECES = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"'#$&*,-:<>?[]{}|!%\xff09"),
@@ -50,7 +50,7 @@ READERS = {
     "config": (CONFIG, lambda path: load_settings({"config": str(path)})),
     "known-failures": (
         b"version: 1\nknown_failures:\n  - {case: a/b, endpoint: tokenize, reason: c}\n  - rule: d\n    reason: e\n",
-        read_entries,
+        KnownFailures,
     ),
     "cases": (OWN_CASE, lambda path: all_cases(Settings(cases=[str(path)]))),
     "profile": ((CASES / "profiles" / "anthropic.yaml").read_bytes(), lambda path: load_profile(str(path))),

@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from support.fakes import fake, reference
+from support.fakes import fake, reference, seven
 from support.suite import command, findings, run_suite
 from tokenproof.settings import load_settings
 
@@ -28,6 +28,10 @@ ONE_RULE = "--rule=text.empty"
         (["check", "--config=tagged.yaml"], "starts with ! in quotes"),
         (["check", ONE_RULE, "--junitxml=notes.json/junit.xml"], "notes.json"),
         (["check", "--baseline=notes.json", "--report=./notes.json"], "would replace a file that this run reads"),
+        (["check", "--known-failures=gone.yaml"], "cannot read gone.yaml"),
+        (["check", "--known-failures=readings.yaml"], "readings.yaml:1"),
+        (["check", "--write-known-failures=readings.yaml"], "readings.yaml:1"),
+        (["check", "--write-known-failures=mine"], "mine"),
         (["snapshot", "--out=notes.json"], "--out replaces only a baseline"),
         (["snapshot", "--out=new/"], "--out must name a file"),
         (["count", "--model=demo-chatml", "--model=demo-tagged"], "one --model"),
@@ -52,7 +56,7 @@ def test_a_run_that_cannot_start_leaves_no_earlier_report():
 
 
 def excused_run(*target):
-    command("check", *target, ONE_RULE, "--write-known-failures=known.yaml")
+    Path("known.yaml").write_text("known_failures: [{rule: models.served, reason: later}, {rule: reply.shape, reason: later}]")
     return command("check", *target, ONE_RULE, "--known-failures=known.yaml").returncode
 
 
@@ -65,6 +69,13 @@ def test_a_target_that_counts_nothing_cannot_be_excused(status):
 def test_one_missing_model_can_be_excused():
     with reference() as target:
         assert excused_run(*target, "--model=not-yet") == 0
+
+
+def test_a_folder_that_cannot_be_written_hides_no_finding():
+    Path(".tokenproof").write_text("a file where the folder would be")
+    with fake(seven) as (url, _):
+        done = command("check", f"--target={url}", "--model=m", "-k", "whole/long-text")
+    assert done.returncode == 1 and "BROKEN count.whole" in done.text and "too long to show" in done.text, done.text
 
 
 def test_a_run_of_only_void_checks_is_not_green():

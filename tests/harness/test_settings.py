@@ -5,8 +5,8 @@ import pytest
 from support.fakes import fake, seven
 from support.suite import rule, run_suite
 from tokenproof.errors import SetupError
-from tokenproof.plan import make_plan
-from tokenproof.settings import Settings, base_url, load_settings
+from tokenproof.spec.plan import make_plan
+from tokenproof.settings import base_url, load_settings
 from tokenproof.spec.api import api
 
 CONFIG = """\
@@ -94,7 +94,7 @@ def test_an_unusable_url_is_refused_without_showing_a_secret(url):
     ],
 )
 def test_expected_models(settings, models):
-    assert make_plan(Settings(**settings)).models == models
+    assert make_plan(load_settings(settings)).models == models
 
 
 def test_the_anthropic_profile_asks_only_count_tokens_and_nothing_of_the_provider():

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,14 +12,18 @@ from PIL import Image
 from support.suite import ROOT
 from tokenproof.checks.runner import PROCEDURES
 from tokenproof.errors import SetupError
-from tokenproof.plan import all_cases, sample
-from tokenproof.properties import relations
+from tokenproof.checks.properties import generated_cases
+from tokenproof.routes import provider_routes
+from tokenproof.spec.expansion import sample
+from tokenproof.spec.plan import all_cases, make_plan
+from tokenproof.spec.relations import RELATIONS, read_relation
+from tokenproof.spec.recipes import RecipeError
 from tokenproof.schemas import schemas, violation
 from tokenproof.settings import Settings
-from tokenproof.spec.api import api, rules
+from tokenproof.spec.api import api, provider_models, rules
 from tokenproof.spec.cases import bundled_cases, rules_without_a_check
 from tokenproof.spec.images import ENCODINGS, image_file
-from tokenproof.spec.translate import to_messages_format
+from tokenproof.routes.messages_format import to_messages_format
 from tokenproof_reference.registry import PINS
 
 CASE = """\
@@ -46,13 +51,26 @@ def test_every_rule_has_a_check_or_a_reason():
 def test_every_case_expands_to_valid_requests_or_names_code_that_exists():
     for case in bundled_cases():
         if case.property:
-            assert callable(getattr(relations, case.property))
+            assert callable(getattr(generated_cases, case.property))
         elif case.procedure:
             assert case.procedure in PROCEDURES
         else:
-            for endpoint in case.endpoints():
-                largest = max(len(request.body) for request in sample(case, endpoint).requests.values())
+            for endpoint in ("tokenize", "count_tokens") if case.endpoint == "both" else [case.endpoint]:
+                largest = max(request.size for request in sample(case, provider_routes()[endpoint]).requests.values())
                 assert largest < 900_000 or "large" in case.tags, case.id
+
+
+def test_the_schema_and_the_code_know_the_same_relations():
+    assert schemas()["cases"]["$defs"]["relation"]["properties"].keys() == RELATIONS.keys()
+    with pytest.raises(RecipeError, match="no relation is called exceeds"):
+        read_relation({"exceeds": ["a", "b"]})
+
+
+def test_a_case_for_some_models_meets_each_model_and_each_variant_meets_two():
+    dealt = [check for check in make_plan(Settings(target="http://x.invalid")).checks if check.case.models == "some"]
+    for family in {check.case.family for check in dealt}:
+        assert {check.model for check in dealt if check.case.family == family} == set(provider_models()), family
+    assert min(Counter((check.case.id, check.endpoint) for check in dealt).values()) == 2
 
 
 def test_rules_and_errors_agree():
@@ -109,7 +127,7 @@ def test_a_round_in_the_messages_format():
 def test_own_case_reads_alike_however_it_is_saved(encoding):
     (case,) = own_cases(CASE.replace('""', "é no 06:12").replace("\n", "\r\n").encode(encoding), "Mine.YML")
     assert (case.id, case.source) == ("Mine/greeting", str(Path("own/Mine.YML:1")))
-    assert json.loads(sample(case, "tokenize").requests["one"].body) == {"model": "MODEL", "text": "é no 06:12"}
+    assert json.loads(sample(case, provider_routes()["tokenize"]).requests["one"].body) == {"model": "MODEL", "text": "é no 06:12"}
 
 
 @pytest.mark.parametrize(
@@ -128,6 +146,9 @@ def test_own_case_reads_alike_however_it_is_saved(encoding):
         (CASE.replace('""', "{$repeat: {text: ab, times: 9999999999}}"), "at most"),
         (CASE.replace('""', "{$use: loop}") + "  let: {loop: {$use: loop}}\n", "by way of itself"),
         (CASE.replace('text: ""', "$http: {endpoint: chat}"), "costs money"),
+        (CASE + "    - survives: [one]\n", "one relation needs the count of one, and another lets it be refused"),
+        (CASE.replace("text.empty", "txet.empty"), "no rule is called txet.empty"),
+        (CASE.replace('text: ""', "messages: [{role: user, content: [{$image: {size: [14000, 14000]}}]}]"), "at most"),
         (CASE.replace("  endpoint", "\tendpoint"), "mine.yaml:3: .*not tabs"),
         (CASE + "  rule: text.any\n", "mine.yaml:8: the key rule is given twice"),
         ("[" * 100_000, "nesting depth"),

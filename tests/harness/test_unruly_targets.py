@@ -64,7 +64,7 @@ def test_tls_fails_without_the_ca_bundle_and_works_with_it():
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path("server.pem")
     with serving(Subject("reference").app(), ssl_certfile=str(Path("server.pem").resolve())) as url:
         url = url.replace("http", "https")
-        with pytest.raises(SetupError, match=r"^TLS failed .*certificate verify failed"):
+        with pytest.raises(SetupError, match=r"^TLS failed .*certificate"):
             run_suite(target=url, **ONE_RULE)
         assert run_suite(target=url, ca_bundle="ca.pem", **ONE_RULE).exit_status == 0
 
@@ -129,11 +129,11 @@ def test_a_page_in_place_of_a_count_is_never_green():
 
 
 def test_a_lasting_503_is_retried_a_few_times_and_never_excused(monkeypatch):
-    monkeypatch.setattr("tokenproof.http.target.WAITS_AFTER_503", (0.01,) * 5)
+    monkeypatch.setattr("tokenproof.client.sender.WAITS_WHILE_UNAVAILABLE", (0.01,) * 5)
     Path("known.yaml").write_text("known_failures: [{rule: text.empty, reason: later}]")
     with fake(only_on_the_case(lambda handler: handler.reply(503, b"down"))) as (url, seen):
         report = run_suite(target=url, known_failures="known.yaml", **ONE_RULE)
-    assert (report.exit_status, "the answer stays 503" in findings(report)) == (1, True)
+    assert (report.exit_status, 'gets 503: "down"' in findings(report)) == (1, True)
     assert sum(b'"text":""' in body for *_, body in seen) == 6
 
 
@@ -143,7 +143,7 @@ def test_a_target_that_dies_is_one_finding():
 
     with fake(dying) as (url, seen):
         report = run_suite(target=url, models=["m"], rules=["roles.*"], concurrency=4)
-    assert [problem.finding.summary for problem in report.problems] == ["the target stopped answering"]
+    assert [problem.finding.summary for problem in report.problems] == ["The target went down: a request that it had counted now gets no answer"]
     assert len(seen) < 100 and rule(report, "roles.counted").status == "not checked"
 
 

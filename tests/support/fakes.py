@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 
+from servers.changes import together
 from servers.faults import FAULTS
 from servers.kit import KEY, Subject
 from tokenproof_reference.server import serving
@@ -60,9 +61,14 @@ def seven(handler):
     handler.reply(200, {"model": "demo-chatml", "tokens": 7, "input_tokens": 7})
 
 
+def served(*faults):
+    """The URL of the reference with these mistakes of the catalogue."""
+    changes = [next(each.change for each in FAULTS if each.name == name) for name in faults]
+    return serving(Subject("reference", together(*changes)).app())
+
+
 @contextmanager
-def reference(fault=None):
-    """Options that aim the suite at the reference, or at the catalogue's server with that fault."""
-    subject = next(each for each in FAULTS if each.name == fault) if fault else Subject("reference")
-    with serving(subject.app()) as url:
+def reference(*faults):
+    """Options that aim the suite at that server."""
+    with served(*faults) as url:
         yield [f"--target={url}", f"--api-key={KEY}", *MODELS]

@@ -16,7 +16,9 @@ def passing_errors(session: Session, checkers: list[Checker]) -> None:
         else:
             summary = f"The target is flaky: a request got {exchange.answer.status}, and was answered when sent again"
             actual, shown = describe(target, exchange.answer), {"sent-again": exchange}
-            failures.append(Failure("errors.no-crash", summary, "an answer at once", actual, shown, cause="flakiness"))
+            flaky = Failure("errors.no-crash", summary, "an answer at once", actual, shown, cause="flakiness")
+            flaky.blocks = True  # so that it is reported whichever rules are selected
+            failures.append(flaky)
     if checkers:
         checkers[-1].failures += failures
     if guarded := [target.routes[name].path for name, is_guard in target.sender.pacer.is_guard.items() if is_guard]:

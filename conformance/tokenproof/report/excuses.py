@@ -17,6 +17,8 @@ from .known_failures import Entry, KnownFailures
 def read_known_failures(settings: Settings) -> KnownFailures:
     """The file to write starts from --known-failures, or else from itself."""
     given, written = settings.known_failures, settings.write_known_failures
+    if written and Path(written).is_dir():
+        raise SetupError(f"--write-known-failures names a file, and {shown(Path(written))} is a folder")
     has_entries = bool(written) and Path(written).is_file() and Path(written).stat().st_size > 0
     if given and has_entries and Path(given).resolve() != Path(written).resolve():
         raise SetupError(

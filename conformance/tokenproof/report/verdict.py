@@ -11,7 +11,7 @@ from ..checks.causes import Cause
 from ..checks.checker import Checker
 from ..checks.session import Session
 from ..checks.tokenizer_names import counts_like
-from ..model.report import Colour, Problem, Report, Result, RuleReport, RuleStatus, Verified
+from ..model.report import REPORT_VERSION, Colour, Problem, Report, Result, RuleReport, RuleStatus, Verified
 from ..spec.api import matches
 from ..text import counted, printable
 from ..version import __version__
@@ -20,7 +20,6 @@ from .known_failures import Entry, KnownFailures
 from .problems import SEVERITIES, problem, problem_of_the_run
 from .rule_status import NOT_SELECTED, STOPPED, rule_reports
 
-REPORT_VERSION = 1
 FAILED, INTERRUPTED, NOTHING_CHECKED = 1, 2, 5  # as pytest numbers them
 
 

@@ -47,7 +47,7 @@ def _name(sighting: Sighting) -> tuple[str, bool]:
 
 def _named_cause(sightings: list[Sighting]) -> Cause:
     cause = Cause.of(sightings)
-    cause.waiting = [each for each in sightings if each.failure.blocks and each.failure.rule != each.check.case.rule]
+    cause.waiting = [each for each in sightings if each.failure.blocks and each.checker.outcome == "not checked"]
     return cause
 
 

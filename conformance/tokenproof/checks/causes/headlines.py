@@ -77,4 +77,6 @@ def _named(found: features.Features) -> str:
     places = [
         place for place in (features.SYSTEM, features.ASSISTANT, features.RESULT, features.TEXT) if place in others
     ]
+    if first == "an empty text" and places == [features.TEXT]:
+        return first
     return f"{first} in {places[0]}" if places and " in " not in first and first not in places else first
