@@ -50,7 +50,7 @@ def test_a_template_that_drops_tools_makes_their_rules_not_applicable_given_the_
     folder, names = model_with(WITHOUT_TOOLS), ("tools.definitions", "tools.history")
     declared = [{"rule": name, "reason": "the template has no tools"} for name in names]
     for settings in {"tokenizers": {"m": folder}}, {"not_applicable": declared}:
-        report = check(folder, select=lambda check: is_small(check) and not check.case.property, **settings)
+        report = check(folder, select=is_small, **settings)
         assert report.exit_status == 0, findings(report)
         assert rule(report, "tools.definitions").status == "not applicable"
     assert rule(check(folder, select=is_small, rules=["tools.*"]), "tools.definitions").status == "broken"
@@ -71,6 +71,15 @@ def test_a_choice_is_found_or_stated(settings, status):
     report = check(thinking_off, tokenizers={"m": TAGGED}, **settings)
     assert report.exit_status == status, findings(report)
     assert settings or report.notes == ["Thinking is off, which the API allows (m)."]
+
+
+def test_a_choice_that_only_adds_a_constant_is_partly_checked_until_it_is_stated():
+    thinking_off = changes.options(enable_thinking=False)
+    unstated = check(TAGGED, thinking_off, tokenizers={"m": TAGGED})
+    assert rule(unstated, "count.own-template").status == "partly checked"
+    assert 'readings: {"m": {thinking: disabled}}' in rule(unstated, "count.own-template").reason
+    stated = check(TAGGED, thinking_off, tokenizers={"m": TAGGED}, readings={"m": {"thinking": "disabled"}})
+    assert (unstated.verified[0].template, stated.verified[0].template) == ("", "its files")
 
 
 def test_one_note_lists_the_models_that_make_a_choice():

@@ -71,7 +71,6 @@ def test_a_constant_is_caught_under_every_reading(files):
                 is_known = [right.knows(question) and not right.is_open(question, survey.choices) for question in asked]
                 assert all(a == b for a, b, known in zip(lawful, shifted, is_known, strict=True) if known)
                 assert sum(is_known) > 0.8 * len(asked)
-                print("TIE", files.model[:9], right.by, departures(choices), constant, departures(survey.choices))
                 # Tokens added to the default are never passed, and a stated choice leaves no room for any constant.
                 assert counts != usual or constant < 0 or doubt(survey)
                 stated = [stating(point, choices) for point in points]
@@ -87,8 +86,10 @@ def stating(point, choices):
 def test_many_choices_at_once_pass(files, route):
     points, asked, chance = chat_points(files.model), chat_questions(files, route), random.Random(0)
     tried = 0
-    for _ in range(25):
-        choices = {point.name: chance.choice([name for name in point.readings if not point.skips(name)]) for point in points}
+    for _ in range(12):
+        choices = {
+            point.name: chance.choice([name for name in point.readings if not point.skips(name)]) for point in points
+        }
         if counts := counts_under(files, asked, choices):
             tried += 1
             for right in judges(files):

@@ -53,6 +53,7 @@ def folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(from_files, "load_model", loaded_once)
         patch.setattr(from_files, "load_files", load_files_once)
+        patch.setattr(from_files, "tokenizer_mistakes", lambda *_: ())  # slow, and only names a cause
         patch.setattr("servers.changes.read_config", config_with_begin_and_end)
         yield sources
 

@@ -127,7 +127,8 @@ def _compare(model: ExactModel, exchange: Exchange) -> Failure | None:
     if survey.allows(sample):
         return None
     # One count from beyond the corpus would fit some cause by chance, so none is sought.
-    return session.once((model, "beyond the corpus", route.name, kind), lambda: model.failure(route, survey, sample))
+    key = model, "beyond the corpus", route.name, kind
+    return session.once(key, lambda: model.failure(route, survey, sample, causes=[], is_sure=False))
 
 
 def _explanation(model: ExactModel, route: Route, kind: Kind) -> Failure | None:
@@ -183,12 +184,12 @@ def _judge(checker: Checker, kind: Kind) -> None:
         checker.failures.append(failure)
         return
     outdated = model.right.outdated(kind) if isinstance(model.right, RecordedCounts) else []
-    if unsure := doubt(survey):
-        raise PartlyChecked(unsure)
     if survey.samples:
         note_choices(checker.session, survey)
         if kind == "chats":
             checker.failures += disagreements(model, route)
+    if unsure := doubt(survey):
+        raise PartlyChecked(unsure)
     ending = PartlyChecked if survey.samples else NotChecked
     if outdated:
         raise ending(f"the recorded counts are older than {some(outdated, 2)}: run `tokenproof record`")

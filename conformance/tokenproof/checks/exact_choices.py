@@ -28,14 +28,19 @@ def _sentence(says: str, models: list[ModelId]) -> str:
 
 
 def doubt(survey: Survey) -> str:
-    """Why the counts cannot be vouched for, if a choice adds to every chat just what a stray token would."""
+    """Why the counts cannot be vouched for, if a choice moves every chat just as a mistaken constant would.
+
+    Taking tokens off is common and passes, unless the chats that might tell the two apart are left open.
+    """
+    leaves_some_open = any(point.skips(survey.choices[point.name]) for point in survey.points)
     for point in survey.points:
-        if (added := survey.constant_of(point)) > 0:
+        added = survey.constant_of(point)
+        if added > 0 or (added and leaves_some_open):
             reading = survey.choices[point.name]
             stated = f'readings: {{"{survey.right.model}": {{{point.name}: {reading}}}}}'
             return (
-                f"every chat counts {added:,} more than by default. That is right if {point.says[reading]}, "
-                f"but a stray token would look the same. If it is meant, add to the config: {stated}"
+                f"every chat counts {abs(added):,} {'more' if added > 0 else 'fewer'} than by default. That is right "
+                f"if {point.says[reading]}, but a mistake could look the same. To confirm it, set {stated}"
             )
     return ""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..client.target import Pending
 from ..exact.diagnosis import diagnose
 from ..exact.mismatch import mismatch
-from ..exact.questions import Question, RightCounts, Sample, exact_probes, framed_probes, questions
+from ..exact.questions import Cause, Question, RightCounts, Sample, exact_probes, framed_probes, questions
 from ..exact.readings import Kind, Point, points
 from ..exact.survey import Survey
 from ..model.exchange import Exchange
@@ -62,13 +62,26 @@ class ExactModel:
             survey = self.survey(route, kind)
             if not survey.wrong:
                 return None
-            return self.failure(route, survey, self._shrunk(route, survey), explain=True)
+            return self.failure(route, survey, self._shrunk(route, survey), *self._causes(route, kind))
 
         return self.session.once((self, "mismatch", route.name, kind), work)
 
-    def failure(self, route: Route, survey: Survey, smallest: Sample, explain: bool = False) -> Failure:
+    def _causes(self, route: Route, kind: Kind) -> tuple[list[Cause], bool]:
+        """Those that fit, and whether enough counts speak for them."""
+
+        def work() -> tuple[list[Cause], bool]:
+            survey, main = self.survey(route, kind), self._main_route()
+            elsewhere, is_sure = None, False
+            if kind == "texts" and route is not main and self.survey(main, kind).wrong:
+                elsewhere, is_sure = self._causes(main, kind)
+            causes = diagnose(survey, elsewhere)
+            return causes, len(survey.wrong) > 1 or (is_sure and causes is elsewhere)
+
+        return self.session.once((self, "causes", route.name, kind), work)
+
+    def failure(self, route: Route, survey: Survey, smallest: Sample, causes: list[Cause], is_sure: bool) -> Failure:
         self.failed.add(survey.kind)
-        failure = mismatch(survey, smallest, diagnose(survey) if explain else [], self.files)
+        failure = mismatch(survey, smallest, causes, self.files, is_sure)
         failure.route = route.name
         if self.session.plan.profile.allows_estimates and not self.files:
             failure.level = "should"
@@ -79,13 +92,17 @@ class ExactModel:
             left_out = [f"{tag}/*" for tag in self.session.plan.profile.without_tags]
             left_out += [point.probe.id for point in points().values() if not self._has_point(point)]
             return [probe for probe in exact_probes(kind) if not matches(probe.id, left_out)]
-        routes = [each for each in self.session.routes.values() if each.purpose == "counting"]
-        # One route is enough to show the tokenizer. On the others, a few texts show that it is the same one.
-        is_main = route is next((each for each in routes if "text" in each.takes), routes[0])
+        is_main = route is self._main_route()
         probes = exact_probes(kind) if "text" in route.takes else framed_probes(only_a_few=not is_main)
         if self.files and is_main and (self.files.loaded.layout or "text" in route.takes):
             return [*probes, *self.files.sweep]
         return probes
+
+    def _main_route(self) -> Route:
+        """One route is enough to show the tokenizer. On the others, a few texts show that it is the same one."""
+        routes = [each for each in self.session.routes.values() if each.purpose == "counting"]
+        working = [each for each in routes if self.session.smoke.counts(each, self.right.model)] or routes
+        return next((each for each in working if "text" in each.takes), working[0])
 
     def _has_point(self, point: Point) -> bool:
         return any(point.name == own.name for own in self.points)

@@ -17,10 +17,13 @@ _ANAGRAMS = [
 _SMALLEST_CAP = 256
 
 
-def diagnose(survey: Survey) -> list[Cause]:
+def diagnose(survey: Survey, elsewhere: list[Cause] | None = None) -> list[Cause]:
+    """`elsewhere` is what a fuller survey of another route found, if that went wrong too. It is tried first."""
     if _is_estimate(survey):
         says = f"{ESTIMATE}: it stays the same when the letters of a sentence are shuffled"
         return [Cause(says, survey.right.expect, "count.own-tokenizer", ESTIMATE)]
+    if elsewhere is not None and all(_explains(cause.expect, survey) for cause in elsewhere):
+        return elsewhere
     fitting: dict[str, Cause] = {}
     for cause in survey.right.causes(survey.kind):
         if cause.says not in fitting and _explains(cause.expect, survey):

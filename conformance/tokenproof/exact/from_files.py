@@ -55,7 +55,7 @@ class FileCounts:
         yield from map(_cause, mistakes(bare, kind))
         yield from map(_cause, other_models(bare, kind, [other.loaded for other in self.others]))
         if kind == "texts":
-            yield from map(_cause, self._tokenizer_mistakes)
+            yield from map(_cause, tokenizer_mistakes(bare, self.folder))
 
     def origin(self) -> str:
         if self.source is not None:
@@ -76,10 +76,6 @@ class FileCounts:
         """Texts that hold every ordinary token of the vocabulary."""
         with as_setup_error(LoadError):
             return plain_sweep(ModelFiles(self.folder))
-
-    @cached_property
-    def _tokenizer_mistakes(self) -> list[Mistake]:
-        return list(tokenizer_mistakes(Flow(self.loaded), self.folder))
 
 
 def _cause(mistake: Mistake) -> Cause:

@@ -20,7 +20,10 @@ _OTHER_IDS = "The counts are right, but the token ids are not those of the model
 _TOKENS_BEFORE, _TOKENS_AFTER = 8, 12
 
 
-def mismatch(survey: Survey, smallest: Sample, causes: list[Cause], files: "FileCounts | None") -> Failure:
+def mismatch(
+    survey: Survey, smallest: Sample, causes: list[Cause], files: "FileCounts | None", is_sure: bool
+) -> Failure:
+    """Unless `is_sure`, the causes fit too few counts to be named as such."""
     expected = survey.right.expect(smallest.question, survey.choices) or survey.right.expect(smallest.question, {})
     assert expected and smallest.exchange.count is not None
     due = smallest.exchange.count - smallest.count + expected.total
@@ -35,7 +38,7 @@ def mismatch(survey: Survey, smallest: Sample, causes: list[Cause], files: "File
     )
     lines: list[str] = []
     either = printable(", or ".join(cause.says for cause in causes))
-    if len(survey.wrong) > 1 and causes:
+    if causes and is_sure:
         failure.summary = either[0].upper() + either[1:]
         failure.cause = ", or ".join(cause.name or cause.says for cause in causes)
         if len({cause.also_breaks for cause in causes}) == 1:
