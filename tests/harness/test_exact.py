@@ -76,8 +76,10 @@ def test_a_choice_is_found_or_stated(settings, status):
 def test_a_choice_that_only_adds_a_constant_is_partly_checked_until_it_is_stated():
     thinking_off = changes.options(enable_thinking=False)
     unstated = check(TAGGED, thinking_off, tokenizers={"m": TAGGED})
-    assert rule(unstated, "count.own-template").status == "partly checked"
-    assert 'readings: {"m": {thinking: disabled}}' in rule(unstated, "count.own-template").reason
+    chats = [result for result in unstated.results if result.rule == "count.own-template"]
+    assert not unstated.problems
+    assert {result.status for result in chats} == {"not checked"}
+    assert 'readings: {"m": {thinking: disabled}}' in chats[0].reason
     stated = check(TAGGED, thinking_off, tokenizers={"m": TAGGED}, readings={"m": {"thinking": "disabled"}})
     assert (unstated.verified[0].template, stated.verified[0].template) == ("", "its files")
 

@@ -73,7 +73,8 @@ def test_records_of_edited_probes_accuse_no_one(impostor, monkeypatch, edited):
 
 def test_a_plain_run_imports_no_tokenizer(impostor):
     options = {**impostor, "rules": ["count.own-*"], "examples": 1}
-    program = f"import sys, tokenproof; r = tokenproof.check(**{options!r}); print(r.exit_status, 'tokenizers' in sys.modules)"
+    report = f"tokenproof.check(**{options!r})"
+    program = f"import sys, tokenproof; print({report}.exit_status, 'tokenizers' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["1", "False"], done.stderr
 

@@ -20,11 +20,15 @@ from tokenproof.settings import Settings
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("real-models")]
 
 
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    return twelve_sources(tmp_path_factory.mktemp("twelve"))
+
+
 @pytest.fixture(scope="module", params=[*WHOLE, *TEMPLATE_ONLY])
-def files(request, tmp_path_factory):
+def files(request, sources):
     model = ModelId(request.param)
-    source = twelve_sources(tmp_path_factory.mktemp("twelve"))[request.param]
-    return load_files(Settings(tokenizers={model: source}), [model])[model]
+    return load_files(Settings(tokenizers={model: sources[request.param]}), [model])[model]
 
 
 def chat_points(model):
