@@ -121,7 +121,7 @@ def test_links_are_followed_and_each_file_is_read_once():
     [
         ("a.jsonl", LINES.encode("utf-16"), "a.jsonl:1: not UTF-8"),
         ("a.jsonl", b'"a"\n"Confidential \xe9"', "a.jsonl:2: not UTF-8"),
-        ("a.jsonl", LINES + "{Confidential\n", "a.jsonl:5: JSON is malformed"),
+        ("a.jsonl", LINES + "{Confidential\n", "a.jsonl:5: not one whole JSON value"),
         ("a.jsonl", '{"prompt": "Confidential"}', "a.jsonl:1: expected a string"),
         ("a.jsonl", '{"body": {"input": "Confidential"}}', "a.jsonl:1: expected a string"),
         ("a.jsonl", '{"messages": "Confidential"}', "a.jsonl:1: messages"),

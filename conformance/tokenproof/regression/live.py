@@ -23,6 +23,7 @@ from .side import Reply, Side, digest_of_ids
 
 # Servers differ in the status for a template's refusal: llama-server's is 500.
 _REFUSALS = (400, 413, 422, 500)
+SMALL_BYTES = 4096
 
 Kind = tuple[str, str]
 """A route's name, and "text" or "chat"."""
@@ -108,7 +109,11 @@ class Live(Side):
 
     def _exchanges(self, asked: list[Question]) -> list[Exchange]:
         # The target keeps the answers to built-in probes, which may serve as evidence. The user's are too many.
-        exchanges = self._target.ask_all((question.request for question in asked), afresh=asked[0].probe.private)
+        pending = [self._target.queue(question.request, afresh=question.probe.private) for question in asked]
+        # Small requests cost less CPU the more of them go together. Large ones would only wait at the target.
+        are_small = all(question.request.size < SMALL_BYTES for question in asked)
+        self._target.flush(self._target.settings.concurrency if are_small else 0)
+        exchanges = [each.result() for each in pending]
         # A 500 that passes would be a false record.
         crashed = [at for at, exchange in enumerate(exchanges) if exchange.answer.status == 500]
         for at, again in zip(crashed, self._target.ask_all((asked[at].request for at in crashed), True), strict=True):

@@ -150,7 +150,7 @@ def _value(content: bytes, place: Place) -> Any:
             content.decode()
         except UnicodeDecodeError:
             raise SetupError(f"{place}: not UTF-8 text; save the file as UTF-8") from None
-        raise NotEntries(f"{place}: {error}") from None
+        raise NotEntries(f"{place}: not one whole JSON value ({error})") from None
 
 
 def _entry(value: Any, place: Place) -> Entry:
