@@ -50,6 +50,7 @@ def test_an_echo_is_never_shown(run, impatient, status, for_good):
         with echoing(status, for_good) as url:
             exit_status, text = run(*words, url, "--corpus=mine.jsonl")
         assert exit_status == 2 and not is_leaked(text)
+        assert for_good or "mine.jsonl:1: " in text
 
 
 def test_later_models_are_still_compared_once_answers_are_withheld(run):

@@ -19,6 +19,8 @@ def like_vllm(folder=None, shift=0, gives_ids=True):
     counter = Counter(Catalog({CHATML: str(folder)} if folder else {}))
 
     def answer(path, body):
+        if path == "/v1/messages/count_tokens":
+            return 404, {"error": {"message": "No worker available for this model"}}
         if path != "/tokenize":
             return (200, {"data": [{"id": CHATML}]}) if path == "/v1/models" else (404, {})
         model = counter.catalog.model(CHATML)
@@ -65,8 +67,12 @@ def test_the_files_give_the_servers_ids_and_a_missing_optional_route_is_no_fault
     assert "plain/hello tokenize_chat" in json.loads(Path("base.json").read_bytes())["models"][CHATML]["ids"]
     with like_vllm() as url:
         report = check(url)
-        status, text = run("diff", "base.json", url)
     assert report.exit_status == 0 and rule(report, RULE).status == "partly checked"
+
+
+def test_the_profile_that_fits_is_named(run):
+    with like_vllm() as url:
+        status, text = run("snapshot", "--out=base.json", f"--target={url}")
     assert status == 2 and "--profile=vllm" in text
 
 

@@ -85,8 +85,7 @@ def complete(checker: Checker) -> None:
     if comparison.lost and not comparison.missing:
         routes = some(list(comparison.optional_routes))
         raise NotChecked(f"the baseline has counts of optional routes that the target lacks ({routes})")
-    listed = [] if session.plan.settings.models else counting_models(checker.target)
-    if unrecorded := [model for model in listed if model not in recorded]:
+    if unrecorded := [model for model in _listed(session) if model not in recorded]:
         raise NotChecked(f"the baseline lacks {printable(some(unrecorded))}: a snapshot with --model adds a model")
 
 
@@ -96,6 +95,11 @@ def _baseline(session: Session) -> Baseline:
 
 def _own_corpus(session: Session) -> OwnCorpus:
     return session.once("own corpus", lambda: read_corpus(session.settings.corpus))
+
+
+def _listed(session: Session) -> list[ModelId]:
+    """The target's own models, unless the user has named some."""
+    return [] if session.plan.settings.models else counting_models(session.target)
 
 
 def _compared(checker: Checker) -> _Compared | NoAnswer:
@@ -109,7 +113,8 @@ def _compared(checker: Checker) -> _Compared | NoAnswer:
         except SetupError as error:  # kept, so that the second check does not send everything again
             return error
 
-    session.once("asked ahead of the corpus", lambda: ask_ahead(session.target, session.plan.models))
+    ask_ahead(session.target, session.plan.models)
+    _listed(session)  # likewise before the user's own text is sent
     outcome = session.once(("baseline", model), compare)
     if isinstance(outcome, _Compared | NoAnswer):
         return outcome

@@ -52,21 +52,25 @@ class Live(Side):
     def routes(self) -> Sequence[Route]:
         routes = counting_routes(self._target)
         exchanges = self._target.ask_all(route.simplest_request(self.model) for route in routes)
-        present = {}
+        counting, failed = [], []
         for route, exchange in zip(routes, exchanges, strict=True):
-            is_turned_down = route.optional and exchange.answer.status in (400, 422)
-            if not route.is_missing(exchange.answer) and not is_turned_down:
-                present[route.name] = exchange
-        if not present:
-            profile = fitting_profile(self._target, self.model)
-            advice = f". Its counting routes fit --profile={profile}" if profile else ""
-            raise NoAnswer(self._no_count(exchanges[0]) + advice, exchanges[0])
-        failed = [exchange for exchange in present.values() if exchange.count is None]
-        if len(failed) == len(present) and all(exchange.answer.status in (400, 404) for exchange in failed):
-            raise UnknownModel(self._no_count(failed[0]), failed[0])
-        if failed:
-            raise NoAnswer(self._no_count(failed[0]), failed[0])
-        return [route for route in routes if route.name in present]
+            is_turned_down = route.optional and exchange.answer.status in (400, 404, 422)
+            if exchange.count is not None:
+                counting.append(route)
+            elif not route.is_missing(exchange.answer) and not is_turned_down:
+                failed.append(exchange)
+        if counting and not failed:
+            return counting
+        first = (failed or exchanges)[0]
+        message = self._no_count(first)
+        if counting or first.answer.is_crash:
+            raise NoAnswer(message, first)
+        profile = fitting_profile(self._target, self.model)
+        if profile and profile != self._target.settings.profile:
+            message += f". Its counting routes fit --profile={profile}"
+        if failed and all(exchange.answer.status in (400, 404) for exchange in failed):
+            raise UnknownModel(message, first)
+        raise NoAnswer(message, first)
 
     def knows_model(self) -> bool:
         try:
@@ -85,7 +89,8 @@ class Live(Side):
                 refused.add(_kind(question))
                 replies.append(Reply(REFUSED))
             else:
-                raise NoAnswer(self._no_count(exchange), exchange)
+                entry = f"{question.place}: " if question.place else ""
+                raise NoAnswer(entry + self._no_count(exchange), exchange)
         # A target that stopped counting midway refuses what it would count.
         for kind in sorted(refused & self._counted.keys()):
             again = self._target.send(self._counted[kind])
@@ -136,8 +141,7 @@ def counting_routes(target: Target) -> list[Route]:
 
 
 def ask_ahead(target: Target, models: Sequence[ModelId]) -> None:
-    """Asks all that needs the text of an answer, which is withheld once the user's own text has been sent."""
-    listed_models(target)
+    """Finding a model's routes needs the text of answers, which is withheld once the user's own text has been sent."""
     target.ask_all(route.simplest_request(model) for route in counting_routes(target) for model in models)
 
 

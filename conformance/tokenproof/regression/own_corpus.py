@@ -33,9 +33,8 @@ class OwnCorpus:
     """By id. Identical entries are one probe."""
     entries: list[tuple[Place, str]] = field(default_factory=list)
     """Where each entry stands, and the id of its probe."""
-
-    def place_of(self, probe: Probe) -> Place:
-        return next(place for place, probe_id in self.entries if probe_id == probe.id)
+    first_places: dict[str, Place] = field(default_factory=dict)
+    """By the id of a probe."""
 
 
 def read_corpus(paths: Iterable[str]) -> OwnCorpus:
@@ -50,6 +49,7 @@ def read_corpus(paths: Iterable[str]) -> OwnCorpus:
             for entry in _entries(file):
                 probe = _probe(entry)
                 own.probes[probe.id] = probe
+                own.first_places.setdefault(probe.id, entry.place)
                 own.entries.append((entry.place, probe.id))
         if len(own.entries) == entries_before and unread == files:
             raise SetupError(f"the corpus {shown(path)} holds no text or request")

@@ -1,6 +1,6 @@
 """Which probe goes to which route."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from ..errors import SetupError
 from ..model.exchange import Request
 from ..routes import NotOnRoute, Route
 from ..spec.corpus import Probe, corpus
+from ..spec.entries import Place
 from .own_corpus import OwnCorpus
 from .record import key_for
 
@@ -18,6 +19,8 @@ class Question(NamedTuple):
     probe: Probe
     route: Route
     request: Request
+    place: Place | None = None
+    """Of one of the user's entries."""
 
 
 Questions = dict[str, Question]
@@ -45,23 +48,22 @@ def questions(
     for_texts = sorted(routes, key=lambda route: "text" not in route.takes)
     asked: Questions = {}
     for probe in (*probes, *own.probes.values()):
-        is_text = isinstance(probe.input, str)
-        if not is_text and not probe.private:
-            asked.update(_on_each(probe, routes, model))
-            continue
-        earlier = [route for route in routes if key_for(probe.id, route.name) in recorded]
-        if first := next(_on_each(probe, [*earlier, *(for_texts if is_text else routes)], model), None):
-            asked[first[0]] = first[1]
-        elif probe.private:
-            raise SetupError(f"{own.place_of(probe)}: no route takes this request: {_why_not(probe, routes, model)}")
+        is_text, place = isinstance(probe.input, str), own.first_places.get(probe.id)
+        goes_to_one = is_text or probe.private
+        earlier = [route for route in routes if goes_to_one and key_for(probe.id, route.name) in recorded]
+        reasons = []
+        for route in (*earlier, *(for_texts if is_text else routes)):
+            request = _request(probe, route, model)
+            if isinstance(request, str):
+                reasons.append(request)
+                continue
+            asked[key_for(probe.id, route.name)] = Question(probe, route, request, place)
+            if goes_to_one:
+                break
+        else:
+            if probe.private:
+                raise SetupError(f"{place}: no route takes this request: {'; '.join(dict.fromkeys(reasons))}")
     return asked
-
-
-def _on_each(probe: Probe, routes: Sequence[Route], model: str) -> Iterator[tuple[str, Question]]:
-    for route in routes:
-        request = _request(probe, route, model)
-        if isinstance(request, Request):
-            yield key_for(probe.id, route.name), Question(probe, route, request)
 
 
 def _request(probe: Probe, route: Route, model: str) -> Request | str:
@@ -74,7 +76,3 @@ def _request(probe: Probe, route: Route, model: str) -> Request | str:
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
     return f"it has no form that {route.path} takes"
-
-
-def _why_not(probe: Probe, routes: Sequence[Route], model: str) -> str:
-    return "; ".join(dict.fromkeys(str(_request(probe, route, model)) for route in routes))

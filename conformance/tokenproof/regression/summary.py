@@ -9,7 +9,7 @@ from .comparison import Comparison
 from .corpus_change import corpus_change, distribution
 from .diagnosis import changed_texts, chat_groups, headline
 from .own_corpus import OwnCorpus, is_own
-from .record import group_of, route_of
+from .record import REFUSED, group_of, route_of
 from .result import Change, ModelDiff
 
 _TRUNCATION, _, _TOKENS_AROUND = SETTINGS
@@ -55,6 +55,8 @@ def _notes(comparison: Comparison) -> list[str]:
     chats_moved = any(group_of(key) in chat_groups() for key in comparison.moved)
     if chats_moved and not sees_template and changed_texts(comparison):
         notes.append("chats move with the tokenizer, which may hide a change of the template")
+    if refused := [key for key in comparison.shared if old.counts[key] == new.counts[key] == REFUSED and is_own(key)]:
+        notes.append(f"both sides refuse {len(refused):,} of your entries, so those have no count to compare")
     for keys, side in (comparison.lost, "old"), (comparison.gained, "new"):
         notes += _on_one_side(comparison, keys, side)
     if comparison.lost_ids:

@@ -23,6 +23,7 @@ from ..regression.record import REFUSED, Record, group_of, route_of
 from ..regression.result import Snapshot, SnapshotModel
 from ..report.baseline_file import baseline_to_replace, update_baseline
 from ..settings import Settings, load_settings
+from ..spec.profiles import load_profile
 from ..text import counted, printable, some
 
 
@@ -94,6 +95,9 @@ def _record(
         )
     recorded.add(model, record, swept)
     summary = _summary(record, before, len(asked), bool(swept))
+    for route in load_profile(settings.profile).routes:
+        if route not in side.routes and not route.optional:
+            summary += f"; the target lacks {route.path}, so another --profile may record more"
     return SnapshotModel(str(model), "recorded", len(record.counts), printable(summary))
 
 
