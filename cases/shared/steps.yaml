@@ -2,6 +2,7 @@
 # If one is refused too, it is the finding's evidence, and the first of its `rules` that failed is the rule broken.
 
 a-text: {rules: [text.any], request: Hello there}
+an-empty-text: {rules: [text.empty], request: ""}
 a-chat: {rules: [roles.counted], request: {$use: chat}}
 a-system-prompt: {rules: [system.forms, roles.counted], request: {messages: [{role: system, content: Be brief.}, {$use: question}]}}
 a-developer-message: {rules: [roles.developer], request: {messages: [{role: developer, content: Be brief.}, {$use: question}]}}

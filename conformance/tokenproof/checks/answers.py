@@ -3,6 +3,7 @@
 These failures carry their own rule, and leave the case's rule to be judged.
 """
 
+import textwrap
 from collections.abc import Sequence
 
 from ..client.address import Address
@@ -26,7 +27,8 @@ def what_it_got(target: Address, exchange: Exchange) -> str:
     if answer.succeeded:
         return "is counted" if exchange.count is not None else f"gets {answer.status} and no count"
     message = "" if "html" in answer.media_type else target.routes[exchange.request.route].error_message(answer)
-    return f'gets {answer.status}: "{quoted(target, message, 120)}"' if message else f"gets {answer.status}"
+    shown = textwrap.shorten(quoted(target, message, 2000), 120, placeholder=" …")
+    return f'gets {answer.status}: "{shown}"' if shown.strip(" …") else f"gets {answer.status}"
 
 
 def audit(target: Address, name: str, exchange: Exchange, errors: Sequence[Error] = ()) -> list[Failure]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..client.evidence import describe, quoted
+from ..client.sender import LARGE_BYTES, TargetDown
 from ..model.exchange import Exchange
 from ..model.failure import Failure, Mismatch, Symptom
 from ..spec.api import Error
@@ -57,7 +58,11 @@ def judge(checker: Checker) -> None:
     assert expanded
     exchanges = checker.exchanges
     for name, pending in zip(expanded.requests, checker.pending, strict=True):
-        exchange = exchanges[name] = pending.result()
+        try:
+            exchange = exchanges[name] = pending.result()
+        except TargetDown:
+            _blame_a_large_request(checker)
+            raise
         checker.failures += audit(checker.target, name, exchange, expanded.errors.get(name, ()))
     for name, exchange in exchanges.items():
         if name in expanded.valid:
@@ -72,6 +77,14 @@ def judge(checker: Checker) -> None:
         checker.failures += exact.compare(checker, [exchanges[name] for name in expanded.valid])
         _require_visible_wording(checker, expanded)
     return None
+
+
+def _blame_a_large_request(checker: Checker) -> None:
+    """Large cases run few at a time, so what the target answered last is what brought it down."""
+    large = {name: exchange for name, exchange in checker.exchanges.items() if exchange.request.size >= LARGE_BYTES}
+    if large and "large" in checker.case.tags:
+        summary = f"The target went down after a request of {max(each.request.size for each in large.values()):,} bytes"
+        checker.fail(summary, "a count for the next request", "no count", large, cause=TargetDown.__name__, fatal=True)
 
 
 def _fail_on_answer(checker: Checker, subject: str, expected: str, name: str, exchange: Exchange) -> Failure:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 10
 """A log gets no early findings from a run that is over sooner."""
+MAX_EARLY_FINDINGS = 12
 
 
 class Display(Progress):
@@ -19,6 +20,7 @@ class Display(Progress):
         self._bar: tqdm[Any] | None = None
         self._said: set[str] = set()
         self._unsaid: list[str] = []
+        self._found = 0
         self._started = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -53,10 +55,10 @@ class Display(Progress):
         else:
             print(printable(message), file=sys.stderr, flush=True)
 
-    def found(self, rule: str, headline: str) -> None:
-        if rule not in self._said:
-            self._said.add(rule)
-            self._unsaid.append(f"Found so far: {rule}: {headline}")
+    def found(self, headline: str) -> None:
+        self._found += 1
+        if self._found <= MAX_EARLY_FINDINGS:
+            self._unsaid.append(f"Found so far: {headline}")
         self._say_what_was_found()
 
     def _say_what_was_found(self) -> None:

@@ -34,6 +34,7 @@ class Request:
     value: Json | None = field(default=None, compare=False)
     """What it asks, before the route respelt it: a body for the provider's `endpoint`."""
     endpoint: str = field(default="", compare=False)
+    model_in_other_case: bool = field(default=False, compare=False)
 
     @property
     def model(self) -> Any:

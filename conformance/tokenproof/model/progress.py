@@ -15,5 +15,5 @@ class Progress:
     def announce(self, message: str) -> None:
         """Something to know before the run goes on, such as the number of paid calls."""
 
-    def found(self, rule: str, headline: str) -> None:
-        """A finding so far. It may come again, in better words."""
+    def found(self, headline: str) -> None:
+        """A finding so far. Later checks may put it in better words."""

@@ -13,6 +13,7 @@ from ..checks.runner import perform
 from ..checks.session import Session
 from ..client.preflight import listed_models
 from ..client.sender import GaveUp
+from ..model.failure import Failure
 from ..model.model_id import ModelId
 from ..model.progress import Progress
 from ..model.report import Report
@@ -54,6 +55,7 @@ class Suite:
         if clears_reports:
             clear_reports(settings.reports, _inputs(settings))
         self._known = read_known_failures(settings)
+        self._announced: set[Failure] = set()
         self.plan = make_plan(settings, _baseline_models(settings))
 
     def selected_checks(self) -> list[Check]:
@@ -108,7 +110,10 @@ class Suite:
         weighed, _ = apply_excuses(self._known, find_causes(run.session, run.checkers, may_ask=False))
         broken = [cause for cause, excuse in weighed if severity(self.plan, cause, excuse) == "broken"]
         for cause in broken:
-            run.session.progress.found(cause.rule or "run", cause.headline)
+            failures = {sighting.failure for sighting in cause.sightings + cause.waiting}
+            if failures.isdisjoint(self._announced):
+                run.session.progress.found(cause.headline)
+            self._announced |= failures
         return len(broken)
 
     def _announce_paid_calls(self, checks: list[Check], progress: Progress) -> None:

@@ -184,6 +184,8 @@ def _spelt(written: Json, http: _Http, route: Route, expander: Expander) -> Requ
     if http.raw is not None:
         return Request(route.name, http.raw.encode(http.charset), endpoint=route.endpoint, **details)
     fields = {"model": expander.model("published"), **written}
+    if isinstance(spelt := written.get("model"), str) and spelt != expander.model("published"):
+        details["model_in_other_case"] = spelt.lower() == expander.model("lower")
     value = {key: item for key, item in fields.items() if key != "$http" and key not in http.omit}
     if not (expander.anthropic or http.verbatim):
         value = route.translated(value)

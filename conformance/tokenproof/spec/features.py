@@ -24,6 +24,28 @@ IMAGE = "an image"
 LONG = "more than 30 KB"
 BROAD = (CHAT, TEXT, USER, ASSISTANT, SYSTEM, PARTS, TOOLS, CALL, RESULT, IMAGE, LONG)
 """From the plainest up. All other features are kinds of these."""
+OTHER_CASE = "a model id in another letter case"
+RULES_OF_FEATURES = {
+    SYSTEM: ["system.forms", "roles.counted"],
+    ASSISTANT: ["roles.counted"],
+    PARTS: ["roles.counted"],
+    TOOLS: ["tools.definitions"],
+    CALL: ["tools.history"],
+    RESULT: ["tools.history"],
+    IMAGE: ["image.patches"],
+    LONG: ["count.whole"],
+    f"a list of parts in {SYSTEM}": ["system.forms"],
+    OTHER_CASE: ["models.case"],
+    "a developer message": ["roles.developer"],
+    "an empty message": ["roles.empty"],
+    "an empty text": ["text.empty"],
+    "an image given by URL": ["image.url"],
+    "a special token's spelling": ["text.any"],
+    "a character beyond U+FFFF": ["text.any"],
+    "text beyond ASCII": ["text.any"],
+    "a blank text": ["text.any"],
+}
+"""The rules that are about a feature, the narrowest first."""
 
 _SIZES = {LONG: 30_000, "more than 300 KB": 300_000, "more than 1 MB": 10**6, "more than 2 MiB": 2 << 20}
 _SIZES |= {"more than 4 MB": 4_000_100, "more than 16 MiB": 16 << 20}
@@ -71,6 +93,8 @@ def _leaf(value: Any, *found: str) -> Leaf:
 def _on_the_wire(request: Request) -> Iterator[Leaf]:
     for name, value in request.headers:
         yield _leaf(value, f"no `{name}` header" if value is None else f"its own `{name}` header")
+    if request.model_in_other_case:
+        yield _leaf(request.model, OTHER_CASE)
     if request.query:
         yield _leaf(request.query, "a query in the URL")
     if request.chunked:
@@ -164,6 +188,7 @@ def _in_block(block: dict[str, Any], kind: str, position: int, beside_call: bool
     """`position` counts the earlier blocks of its kind."""
     if kind == "text":
         later = ["several text parts"] if position else []
+        later += [f"a list of parts in {role}" for role in (SYSTEM, USER, ASSISTANT, RESULT) if role in place]
         yield from _in_text(
             block.get("text"), *place, PARTS, *later, *(["text beside a tool call"] if beside_call else [])
         )

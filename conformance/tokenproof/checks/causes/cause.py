@@ -1,13 +1,14 @@
 """One mistake of the target, with every place where it showed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...model.exchange import Request
 from ...model.failure import Failure
-from ...spec.features import Features, features
+from ...spec.cases import bundled_cases
+from ...spec.features import RULES_OF_FEATURES, Features, features, narrowest
 from ...spec.plan import Check, Plan
 from ..checker import Checker
 from ..template_limits import subject_of
@@ -66,6 +67,17 @@ def plainest(sightings: Iterable[Sighting]) -> Sighting:
     return min(sightings, key=difficulty)
 
 
+def most_affected_rule(sightings: list[Sighting], trigger: Features) -> str:
+    """The rule that is about the trigger, or else the one with the most and the largest share of its cases failing."""
+    plain = [sighting for sighting in sightings if not sighting.is_variation] or sightings
+    failed = Counter(rule for rule, _ in {(each.failure.rule, each.check.case.id) for each in plain})
+    for feature in narrowest(trigger):
+        if owners := [rule for rule in RULES_OF_FEATURES.get(feature, ()) if rule in failed]:
+            return owners[0]
+    cases = Counter(case.rule for case in bundled_cases() if "variations" not in case.tags)
+    return max(sorted(failed), key=lambda rule: failed[rule] ** 2 / max(cases[rule], failed[rule], 8))
+
+
 @dataclass(eq=False)
 class Cause:
     lead: Sighting
@@ -77,6 +89,8 @@ class Cause:
     headline: str = ""
     features: Features = frozenset()
     """What sets it off, where that is known."""
+    is_everywhere: bool = False
+    """Whether it spoils counts of every kind."""
 
     @classmethod
     def of(cls, sightings: list[Sighting]) -> "Cause":
@@ -86,6 +100,15 @@ class Cause:
     @property
     def rule(self) -> str:
         return self.lead.failure.rule
+
+    @property
+    def models(self) -> set[str]:
+        return {sighting.model for sighting in self.sightings}
+
+    def name_the_rule(self, rule: str) -> None:
+        """The mistake that made an exact count wrong falls under a narrower rule."""
+        if rule in self.lead.checker.session.plan.selected:
+            self.lead_with(replace(self.lead.failure, rule=rule, also_breaks=self.rule))
 
     def absorb(self, other: "Cause") -> None:
         self.sightings += other.sightings

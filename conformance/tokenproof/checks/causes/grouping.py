@@ -47,6 +47,8 @@ def _name(sighting: Sighting) -> tuple[str, bool]:
 
 def _named_cause(sightings: list[Sighting]) -> Cause:
     cause = Cause.of(sightings)
+    if seen_first_hand := [each for each in sightings if not each.failure.blocks and each.is_must]:
+        cause = Cause(plainest(seen_first_hand), sightings, headline=plainest(seen_first_hand).failure.summary)
     cause.waiting = [each for each in sightings if each.failure.blocks and each.checker.outcome == "not checked"]
     return cause
 

@@ -1,7 +1,5 @@
 """One sentence on a wrong count: what it is about, and what happened."""
 
-from collections import Counter
-
 from ...spec import features
 from ..checker import Checker
 from .cause import Cause, Sighting
@@ -11,21 +9,8 @@ from .image_formulas import image_formula
 def headline(cause: Cause, checkers: list[Checker]) -> str:
     if features.IMAGE in cause.lead.subject and (formula := image_formula(cause, checkers)):
         return formula
-    sentence = _one_count_for_all(cause) or _of_one(cause.lead, _subject(cause))
+    sentence = _of_one(cause.lead, _subject(cause))
     return sentence[0].upper() + sentence[1:]
-
-
-def _one_count_for_all(cause: Cause) -> str:
-    """Different requests that get the same count: all of them, or all the long ones."""
-    exchanges = {exchange for each in cause.sightings for exchange in each.failure.exchanges.values()}
-    counts = Counter(count for count, _ in {(each.count or 0, len(each.request.body)) for each in exchanges})
-    if len(counts) == 1 and counts.total() > 5:
-        return f"every request counts {min(counts):,}"
-    highest = max(counts)
-    too_few = all(each.failure.mismatch and each.failure.mismatch.excess <= 0 for each in cause.sightings)
-    if too_few and counts[highest] > 3 and highest >= 256 and features.LONG in cause.lead.features | cause.features:
-        return f"counts stop at {highest:,}, however long the input"
-    return ""
 
 
 def _subject(cause: Cause) -> features.Features:

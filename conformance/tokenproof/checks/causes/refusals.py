@@ -19,7 +19,7 @@ from ...spec.features import Features
 from ..answers import what_it_got
 from ..checker import Checker
 from ..session import Session
-from .cause import Cause, Sighting, grouped, plainest
+from .cause import Cause, Sighting, grouped, most_affected_rule, plainest
 
 Place = tuple[str, str]
 
@@ -60,6 +60,8 @@ def _refusal(sighting: Sighting) -> Exchange:
 def _take_steps(session: Session, place: Place) -> list[tuple[_Step, Exchange]]:
     route, requests = session.routes[place[0]], {}
     for position, step in enumerate(_steps()):
+        if isinstance(step.probe.input, str) and "text" not in route.takes:
+            continue
         with suppress(NotOnRoute):
             requests[position] = step.probe.request(route, place[1])
     with suppress(GaveUp):
@@ -74,17 +76,27 @@ def _by_trigger(
     causes, unexplained = [], []
     while refused:
         first = plainest(refused)
-        trigger = _trigger(first, refused, counted[first.place])
-        if not trigger:
+        if trigger := _trigger(first, refused, counted[first.place]):
+            causes.append(cause := _cause([each for each in refused if trigger <= each.features], trigger))
+            _lead_with_a_step(cause, steps[first.place])
+            refused = [each for each in refused if not trigger <= each.features]
+        else:
             unexplained += [each for each in refused if each.features == first.features]
             refused = [each for each in refused if each.features != first.features]
-            continue
-        cause = Cause.of([each for each in refused if trigger <= each.features])
-        refused = [each for each in refused if not trigger <= each.features]
-        cause.features = trigger
-        _lead_with_a_step(cause, steps[first.place])
-        causes.append(cause)
-    return causes + ([Cause.of(unexplained)] if unexplained else [])
+    return causes + [_cause(group, frozenset()) for group in grouped(unexplained, _words)]
+
+
+def _cause(refused: list[Sighting], trigger: Features) -> Cause:
+    gravest = [each for each in refused if each.is_must] or refused
+    rule = most_affected_rule([each for each in gravest if not each.check.case.procedure] or gravest, trigger)
+    return Cause(plainest(each for each in gravest if each.failure.rule == rule), refused, features=trigger)
+
+
+def _words(sighting: Sighting) -> str:
+    """The server's message, without the numbers and the model id that change from request to request."""
+    exchange = _refusal(sighting)
+    message = sighting.checker.session.routes[exchange.request.route].error_message(exchange.answer)
+    return re.sub(r"\d+", "", message.replace(str(exchange.request.model), ""))
 
 
 def _trigger(first: Sighting, refused: list[Sighting], counted: set[Features]) -> Features:
@@ -120,15 +132,15 @@ def _joined(session: Session, causes: list[Cause]) -> list[Cause]:
     """One refusal in the same words is one mistake. A crash has no words of its own, so its rule tells."""
     alike: dict[tuple[str, str], list[Cause]] = defaultdict(list)
     for cause in causes:
-        exchange = _refusal(cause.lead)
-        words = re.sub(r"\d+", "", session.routes[exchange.request.route].error_message(exchange.answer))
-        alike[words, cause.rule if exchange.answer.is_crash else ""].append(cause)
+        alike[_words(cause.lead), cause.rule if _refusal(cause.lead).answer.is_crash else ""].append(cause)
     joined = []
     for group in alike.values():
         first, *others = sorted(group, key=lambda cause: (not cause.lead.is_must, -len(cause.sightings)))
         triggers = [" and ".join(features.narrowest(cause.features)) for cause in (first, *others) if cause.features]
         for other in others:
             first.sightings += other.sightings
+        if others and not first.lead.failure.blocks and first.features.isdisjoint(features.RULES_OF_FEATURES):
+            first.lead = _cause(first.sightings, frozenset()).lead
         first.headline = _headline(session, first, triggers, is_whole=len(triggers) == len(group))
         first.waiting = [each for each in first.sightings if each.failure.rule != first.rule]
         first.sightings = [each for each in first.sightings if each.failure.rule == first.rule]
