@@ -47,7 +47,9 @@ def _name(sighting: Sighting) -> tuple[str, bool]:
 
 def _named_cause(sightings: list[Sighting]) -> Cause:
     cause = Cause.of(sightings)
-    cause.waiting = [each for each in sightings if each.failure.blocks and each.failure.rule != each.check.case.rule]
+    if seen_first_hand := [each for each in sightings if not each.failure.blocks and each.is_must]:
+        cause = Cause(plainest(seen_first_hand), sightings, headline=plainest(seen_first_hand).failure.summary)
+    cause.waiting = [each for each in sightings if each.failure.blocks and each.checker.outcome == "not checked"]
     return cause
 
 
