@@ -26,8 +26,6 @@
   pattern: counts
   each:
     output_config: {body: {$use: user-turn, output_config: {effort: high}, speed: standard}}
-    thinking: {body: {$use: user-turn, thinking: {type: enabled, budget_tokens: 2048, display: summarized}}}
-    adaptive-thinking: {body: {$use: user-turn, thinking: {type: adaptive, display: omitted}}}
     one-call-at-a-time: {body: {$use: user-turn, tools: [{$use: anthropic-tool}], tool_choice: {type: auto, disable_parallel_tool_use: true}}}
     strict-tool: {tool: {strict: true, input_schema: {$use: schema, additionalProperties: false}}}
     tool-with-examples: {tool: {input_examples: [{harbour: Brest}], allowed_callers: [direct], eager_input_streaming: true, defer_loading: false}}
@@ -48,6 +46,9 @@
   pattern: counts
   each:
     routing: {body: {$use: user-turn, container: container_01, inference_geo: us, diagnostics: {previous_message_id: null}}}
+    # Other servers may refuse `thinking` for a model that is not set up to think, as SGLang does.
+    thinking: {body: {$use: user-turn, thinking: {type: enabled, budget_tokens: 2048, display: summarized}}}
+    adaptive-thinking: {body: {$use: user-turn, thinking: {type: adaptive, display: omitted}}}
     thinking-between-tools: {body: {$use: user-turn, thinking: {type: between_tools}}}
     completed-result: {results: [{$use: long-result, status: completed, toolset_name: null}]}
     running-result: {results: [{$use: long-result, status: running}]}

@@ -53,3 +53,15 @@
   pattern: counts
   may_refuse: true
   let: {body: {messages: [{$use: question}, {role: assistant, content: [{type: refusal, refusal: {$use: passage}}]}, {$use: follow-up}]}}
+
+# Only the provider promises to count it as a system message. A template that does not know the role may drop it.
+- id: developer
+  rule: roles.counted
+  level: should
+  tags: [variations]
+  says: The text of a developer message counts.
+  endpoint: tokenize
+  models: one
+  pattern: counts
+  may_refuse: true
+  let: {body: {messages: [{role: developer, content: {$use: passage}}, {$use: question}]}}

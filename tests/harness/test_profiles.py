@@ -214,6 +214,20 @@ def test_a_text_route_is_compared_with_a_chat_route():
     assert status(by_another_tokenizer) == (1, ["failed"])
 
 
+def test_a_developer_message_need_not_count_as_a_system_message_but_should_count():
+    def found(change):
+        def route(body):
+            messages = [change(each) if each["role"] == "developer" else each for each in body.get("messages", ())]
+            return tokenize(body | {"messages": messages})
+
+        settings = {"tokenizers": {MODEL: str(DEMOS[MODEL])}, "select": lambda check: check.case.id in cases}
+        return [(each.finding.rule, each.status) for each in check({"/tokenize": route}, "vllm", **settings).problems]
+
+    cases = {"counts/exact-chats", "losses/developer"}
+    assert found(lambda message: {"role": "system", "content": f"Developer: {message['content']}"}) == []
+    assert found(lambda _: {"role": "system", "content": ""}) == [("roles.counted", "warning")]
+
+
 def with_a_window(route, field):
     def limited(body):
         reply = route(body)

@@ -24,13 +24,17 @@ def url():
 
 def test_it_is_exact_and_bills_what_it_counts(url, smol):
     report = check(url, profile="llama-cpp", tokenizers={MODEL: str(smol)}, paid=True)
-    assert sorted(found(report)) == [("compat.newer-blocks", "warning"), ("errors.no-crash", "warning")], findings(report)
+    assert sorted(found(report)) == [("compat.newer-blocks", "warning"), ("errors.no-crash", "warning")], findings(
+        report
+    )
     assert report.verified[0].tokenizer and report.verified[0].template
     assert rule(report, "usage.messages").status == "passed"
     confirm_by_curl(report)
 
     # A document's text is missing from the real prompt too.
-    usages = [post(url, "/v1/messages", body | {"max_tokens": 1})["usage"] for body in bodies(report, "compat.newer-blocks")]
+    usages = [
+        post(url, "/v1/messages", body | {"max_tokens": 1})["usage"] for body in bodies(report, "compat.newer-blocks")
+    ]
     short, long = (usage["input_tokens"] + usage["cache_read_input_tokens"] for usage in usages)
     assert short == long
 

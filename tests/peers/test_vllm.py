@@ -4,7 +4,18 @@ import re
 
 import pytest
 
-from support.peer_runs import (KEY, MODEL, advice, bodies, check, confirm_by_curl, count_by_transformers, found, post, survives_a_baseline)
+from support.peer_runs import (
+    KEY,
+    MODEL,
+    advice,
+    bodies,
+    check,
+    confirm_by_curl,
+    count_by_transformers,
+    found,
+    post,
+    survives_a_baseline,
+)
 from support.peers import vllm
 from support.suite import findings, rule
 

@@ -111,7 +111,7 @@ def compare(checker: Checker, exchanges: list[Exchange]) -> list[Failure]:
 def _compare(model: ExactModel, exchange: Exchange) -> Failure | None:
     assert model.files
     request, session = exchange.request, model.session
-    if exchange.count is None or not model.files.flow({}).determines(request):
+    if exchange.count is None or not model.files.flow({}).determines(request) or not model.is_owed(request):
         return None
     sample = Sample(Question("", request, wants_ids=exchange.ids is not None), exchange, exchange.count)
     usual = model.files.expect(sample.question, {})

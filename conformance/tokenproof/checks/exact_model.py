@@ -10,7 +10,7 @@ from ..exact.mismatch import mismatch
 from ..exact.questions import Cause, Question, RightCounts, Sample, exact_probes, framed_probes, questions
 from ..exact.readings import Kind, Point, points
 from ..exact.survey import Survey
-from ..model.exchange import Exchange
+from ..model.exchange import Exchange, Request
 from ..model.failure import Failure
 from ..routes import Route
 from ..spec.api import matches
@@ -34,12 +34,19 @@ class ExactModel:
     def queue(self, route: Route, kind: Kind) -> list[tuple[Question, Pending]]:
         def work() -> list[tuple[Question, Pending]]:
             asked = filter(self.right.knows, questions(self._probes(route, kind), route, str(self.right.model)))
-            pending = [(question, self.session.target.queue(question.request)) for question in asked]
+            owed = [question for question in asked if self.is_owed(question.request)]
+            pending = [(question, self.session.target.queue(question.request)) for question in owed]
             if pending and (frame := pending[0][0].frame):
                 self.session.target.queue(frame)
             return pending
 
         return self.session.once((self, "queued", route.name, kind), work)
+
+    def is_owed(self, request: Request) -> bool:
+        """Our counts take a developer message for a system message. Other servers hand it to the template as it is."""
+        if "roles.developer" in self.session.plan.in_profile:
+            return True
+        return all(message["role"] != "developer" for message in (request.value or {}).get("messages") or ())
 
     def survey(self, route: Route, kind: Kind) -> Survey:
         def work() -> Survey:
