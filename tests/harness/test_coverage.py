@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 from jsonschema import Draft202012Validator
 from jsonschema_specifications import REGISTRY
+from tokenproof.plan import sample
 
 from support.suite import ROOT
-from tokenproof.plan import sample
 from tokenproof.spec.cases import bundled_cases
 
 SCHEMAS = {"tokenize": "tokenize-request.json", "count_tokens": "count-tokens-request.json"}

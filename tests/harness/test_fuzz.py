@@ -7,9 +7,9 @@ import pytest
 
 from tokenproof.errors import SetupError
 from tokenproof.report.known_failures import KnownFailures
-from tokenproof.spec.plan import all_cases
 from tokenproof.schemas import CASES
 from tokenproof.settings import Settings, load_settings
+from tokenproof.spec.plan import all_cases
 from tokenproof.spec.profiles import load_profile
 
 PIECES = [

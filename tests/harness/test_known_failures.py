@@ -139,7 +139,9 @@ def test_the_file_to_write_starts_from_the_one_given_and_replaces_no_other():
         with_entries(["rule: text.empty"], write_known_failures="next.yaml")
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("version-1").glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("version-1").glob("*.yaml")), ids=lambda path: path.stem
+)
 def test_a_file_of_the_first_release_still_excuses_its_server(path):
     """Each was written by tokenproof 0.1.0 for the broken server of its name. Never write them again."""
     with served(path.stem) as url:

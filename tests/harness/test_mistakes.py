@@ -56,7 +56,9 @@ def test_a_run_that_cannot_start_leaves_no_earlier_report():
 
 
 def excused_run(*target):
-    Path("known.yaml").write_text("known_failures: [{rule: models.served, reason: later}, {rule: reply.shape, reason: later}]")
+    Path("known.yaml").write_text(
+        "known_failures: [{rule: models.served, reason: later}, {rule: reply.shape, reason: later}]"
+    )
     return command("check", *target, ONE_RULE, "--known-failures=known.yaml").returncode
 
 

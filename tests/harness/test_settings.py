@@ -5,9 +5,9 @@ import pytest
 from support.fakes import fake, seven
 from support.suite import rule, run_suite
 from tokenproof.errors import SetupError
-from tokenproof.spec.plan import make_plan
 from tokenproof.settings import base_url, load_settings
 from tokenproof.spec.api import api
+from tokenproof.spec.plan import make_plan
 
 CONFIG = """\
 target: http://localhost:8000/v1

@@ -10,20 +10,20 @@ from jsonschema import Draft202012Validator
 from PIL import Image
 
 from support.suite import ROOT
+from tokenproof.checks.properties import generated_cases
 from tokenproof.checks.runner import PROCEDURES
 from tokenproof.errors import SetupError
-from tokenproof.checks.properties import generated_cases
 from tokenproof.routes import provider_routes
-from tokenproof.spec.expansion import sample
-from tokenproof.spec.plan import all_cases, make_plan
-from tokenproof.spec.relations import RELATIONS, read_relation
-from tokenproof.spec.recipes import RecipeError
+from tokenproof.routes.messages_format import to_messages_format
 from tokenproof.schemas import schemas, violation
 from tokenproof.settings import Settings
 from tokenproof.spec.api import api, provider_models, rules
 from tokenproof.spec.cases import bundled_cases, rules_without_a_check
+from tokenproof.spec.expansion import sample
 from tokenproof.spec.images import ENCODINGS, image_file
-from tokenproof.routes.messages_format import to_messages_format
+from tokenproof.spec.plan import all_cases, make_plan
+from tokenproof.spec.recipes import RecipeError
+from tokenproof.spec.relations import RELATIONS, read_relation
 from tokenproof_reference.registry import PINS
 
 CASE = """\
@@ -127,7 +127,10 @@ def test_a_round_in_the_messages_format():
 def test_own_case_reads_alike_however_it_is_saved(encoding):
     (case,) = own_cases(CASE.replace('""', "é no 06:12").replace("\n", "\r\n").encode(encoding), "Mine.YML")
     assert (case.id, case.source) == ("Mine/greeting", str(Path("own/Mine.YML:1")))
-    assert json.loads(sample(case, provider_routes()["tokenize"]).requests["one"].body) == {"model": "MODEL", "text": "é no 06:12"}
+    assert json.loads(sample(case, provider_routes()["tokenize"]).requests["one"].body) == {
+        "model": "MODEL",
+        "text": "é no 06:12",
+    }
 
 
 @pytest.mark.parametrize(

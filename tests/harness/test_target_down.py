@@ -35,7 +35,9 @@ def test_a_target_that_died_behind_a_proxy_is_never_excused(status, selected):
     with fake(dies_after(30, status)) as (url, _):
         report = tokenproof.check(target=url, models=["m"], rules=[selected], known_failures="known.yaml")
     assert report.exit_status == 1
-    assert report.problems[0].finding.summary == f"The target went down: a request that it had counted now gets {status}"
+    assert (
+        report.problems[0].finding.summary == f"The target went down: a request that it had counted now gets {status}"
+    )
 
 
 def test_its_errors_are_not_written_as_known_failures():

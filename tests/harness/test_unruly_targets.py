@@ -143,7 +143,9 @@ def test_a_target_that_dies_is_one_finding():
 
     with fake(dying) as (url, seen):
         report = run_suite(target=url, models=["m"], rules=["roles.*"], concurrency=4)
-    assert [problem.finding.summary for problem in report.problems] == ["The target went down: a request that it had counted now gets no answer"]
+    assert [problem.finding.summary for problem in report.problems] == [
+        "The target went down: a request that it had counted now gets no answer"
+    ]
     assert len(seen) < 100 and rule(report, "roles.counted").status == "not checked"
 
 

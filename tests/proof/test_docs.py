@@ -1,9 +1,10 @@
 import re
 from pathlib import Path
 
+from tokenproof.options import OPTIONS
+
 from proof.rules_table import PAGE, page
 from support.suite import ROOT, run_suite
-from tokenproof.options import OPTIONS
 from tokenproof.schemas import schemas, violation
 from tokenproof.yaml_files import read_yaml
 

@@ -1,21 +1,24 @@
-"""Each broken server is caught under the rule that it breaks."""
+"""Each broken server is caught under the rule that it breaks, and nearly each gets one or two findings."""
 
+import json
+import os
 import re
 
 import pytest
 
 from servers.faults import FAULTS
-from support.subjects import EXACT_RULES, check
+from support.subjects import check, whole_run
 from support.suite import findings, rule
+from tokenproof.files import write_atomically
 from tokenproof.spec.api import BASELINE_RULE, rules
 
-# Only a case of errors.unavailable, which needs a model that is down, ever meets a 503.
-SEEN_UNDER = {"ct-503-in-openai-shape": ["errors.unavailable"]}
+SHARES = 8
+"""The catalogue is tried in so many tests, which can run side by side."""
 DIAGNOSES = {
-    "begin-twice": "the begin token is added twice",
-    "begin-in-text": "every text is 1 over: a begin token",
-    "end-token": "end token|another special token",
-    "constant": "a constant is|every chat is 1 over",
+    "begin-twice": "every chat counts 1 too many",
+    "begin-in-text": "every text counts 1 too many",
+    "end-token": "every (text|chat) counts 1 too many",
+    "constant": r"every chat counts \d too many",
     "no-reply-opening": "the opening of the reply is left out",
     "tools-left-out": "tools are left out",
     "system-left-out": "the system prompt is left out",
@@ -26,9 +29,9 @@ DIAGNOSES = {
     "arguments-twice": "call arguments are encoded twice",
     "null-as-word": "null content is printed as a word",
     "unset-field": "an unset field leaks into each tool",
-    "other-tokenizer": "these counts are those of demo-[a-z]+'s tokenizer",
+    "other-tokenizer": "the counts are those of demo-[a-z]+'s tokenizer",
     "other-template": "laid out by demo-[a-z]+'s template",
-    "capped": "capped at",
+    "capped": "counts stop at",
     "trimmed": "is trimmed",
     "normalised": "text is normalised to",
     "normaliser-skipped": "normaliser is skipped",
@@ -37,28 +40,37 @@ DIAGNOSES = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
-def test_is_caught_under_its_rule(fault, monkeypatch):
-    exact = "exact" in fault.needs
+@pytest.mark.slow
+@pytest.mark.parametrize("share", range(SHARES))
+def test_each_is_caught_and_gets_few_findings(share, tmp_path_factory):
+    """Each share keeps its scores beside the others, and the last to end judges them all."""
+    scores = {fault.name: score(fault) for fault in FAULTS[share::SHARES] if has_files(fault)}
+    assert [name for name, own in scores.items() if not own["caught"]] == []
+    folder = tmp_path_factory.getbasetemp().parent / f"scores-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}"
+    write_atomically(folder / f"{share}.json", json.dumps(scores))
+    if len(files := list(folder.glob("*.json"))) == SHARES:
+        everywhere = {name: own for file in files for name, own in json.loads(file.read_bytes()).items()}
+        unclear = [name for name, own in everywhere.items() if own["findings"] > 2 or not own["named first"]]
+        print(f"{len(everywhere) - len(unclear)} of {len(everywhere)} are clear; not {', '.join(unclear)}")
+        assert len(unclear) <= len(everywhere) / 10, unclear
 
-    def is_caught(ledger):
-        return any(fault.rule in (finding.rule, finding.also_breaks) for _, finding, _ in ledger.weighed)
 
-    own_rules = [fault.rule, *EXACT_RULES * exact, *SEEN_UNDER.get(fault.name, ())]
-    for generated in False, True:  # the written cases are quicker, and catch nearly all
-        report = check(
-            fault,
-            monkeypatch,
-            exact,
-            rules=own_rules,
-            until=is_caught,
-            select=lambda c, g=generated: bool(c.case.property) == g,
-        )
-        if report.problems:
-            break
-    assert rule(report, fault.rule).status == "broken", findings(report)
-    assert report.exit_status == 1
-    assert all(problem.finding.rule for problem in report.problems), findings(report)
+def has_files(fault):
+    return "kimi" not in fault.needs or os.environ.get("TOKENPROOF_MODELS")
+
+
+def score(fault):
+    with pytest.MonkeyPatch.context() as patch:
+        whole = whole_run(fault, patch)
+        assert whole.exit_status == 1 and all(problem.finding.rule for problem in whole.problems), fault.name
+        report = whole
+        if rule(whole, fault.rule).status != "broken":  # its checks may wait on a finding under another rule
+            report = check(fault, patch, "exact" in fault.needs, rules=[fault.rule])
+    return {
+        "caught": rule(report, fault.rule).status == "broken",
+        "findings": len(whole.problems),
+        "named first": whole.problems[0].finding.rule == fault.rule,
+    }
 
 
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault.cause], ids=lambda fault: fault.name)
@@ -66,7 +78,7 @@ def test_exact_mode_names_the_cause(fault, monkeypatch):
     report = check(fault, monkeypatch, exact=True, select=lambda check: check.case.procedure.startswith("exact-"))
     assert report.problems
     for problem in report.problems:
-        assert re.search(DIAGNOSES[fault.cause], problem.finding.summary), findings(report)
+        assert re.search(DIAGNOSES[fault.cause], problem.finding.summary, re.IGNORECASE), findings(report)
 
 
 def test_every_rule_has_a_fault():

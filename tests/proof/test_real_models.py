@@ -4,10 +4,6 @@ import pytest
 
 from support.real_models import twelve_sources
 from support.suite import findings, run_suite
-from tokenproof.checks.runner import perform
-from tokenproof.checks.session import Session
-from tokenproof.plan import make_plan
-from tokenproof.settings import Settings
 from tokenproof_reference import Catalog, Counter
 from tokenproof_reference.app import App
 from tokenproof_reference.server import serving
@@ -27,15 +23,13 @@ def test_the_whole_suite(served, exact):
     settings, sources = served
     report = run_suite(**settings, tokenizers=sources if exact else {})
     assert not report.problems, findings(report)
-    assert sum(entry.status == "passed" for entry in report.rules) == 43 + 2 * exact
+    assert sum(entry.status == "passed" for entry in report.rules) == 42 + 2 * exact
+    verified = [sum(bool(getattr(model, part)) for model in report.verified) for part in ("tokenizer", "template")]
+    assert (report.colour, verified) == ("green", [12, 12] if exact else [8, 6])
 
 
-def test_the_properties_over_twenty_seeds(served):
-    settings, sources = served
-    plan = make_plan(Settings(**settings, tokenizers=sources))
-    with Session(plan) as session:
-        for seed in range(1, 21):
-            session.settings = Settings(**settings, seed=seed, examples=10)
-            for check in filter(lambda check: check.case.property, plan.checks):
-                result = perform(session, check)
-                assert (result.status, result.findings) == ("passed", []), f"{check.id}, seed {seed}"
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_the_properties_and_the_dealt_cases_over_twenty_seeds(served, seed):
+    report = run_suite(lambda check: check.case.property or check.case.models == "some", **served[0], seed=seed)
+    assert not report.problems, findings(report)
+    assert "passed" in {result.status for result in report.results}

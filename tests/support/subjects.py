@@ -5,10 +5,7 @@ from tokenproof.client import pacing
 from tokenproof.spec.expansion import expand
 from tokenproof_reference.server import serving
 
-from .suite import run_suite
-
-EXACT_RULES = ["count.own-tokenizer", "count.own-template"]
-
+from .suite import is_small, run_suite
 
 _EXPANDED = {}
 
@@ -47,3 +44,13 @@ def check(subject, monkeypatch, exact=False, **settings):
             listener={"url": "http://127.0.0.1:0"},
             **settings,
         )
+
+
+def whole_run(fault, monkeypatch):
+    """Every rule. The cases of a megabyte or more take most of the time, so they run only if the others find nothing."""
+    exact = "exact" in fault.needs
+    if not fault.rule.startswith("limits.") and fault.rule != "errors.too-large":
+        report = check(fault, monkeypatch, exact, select=is_small)
+        if report.problems:
+            return report
+    return check(fault, monkeypatch, exact)

@@ -39,7 +39,13 @@ class Sighting:
 
     @cached_property
     def features(self) -> Features:
+        if self.compares_routes:
+            return frozenset().union(*(features(exchange.request) for exchange in self.failure.exchanges.values()))
         return features(self.request) if self.failure.exchanges else frozenset()
+
+    @property
+    def compares_routes(self) -> bool:
+        return len({exchange.request.route for exchange in self.failure.exchanges.values()}) > 1
 
     @cached_property
     def subject(self) -> Features:

@@ -7,7 +7,7 @@ from .image_formulas import image_formula
 
 
 def headline(cause: Cause, checkers: list[Checker]) -> str:
-    if features.IMAGE in cause.lead.subject and (formula := image_formula(cause, checkers)):
+    if cause.rule == "image.patches" and (formula := image_formula(cause, checkers)):
         return formula
     sentence = _of_one(cause.lead, _subject(cause))
     return sentence[0].upper() + sentence[1:]

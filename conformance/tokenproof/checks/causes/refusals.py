@@ -1,7 +1,7 @@
 """Valid requests that got no count: what sets each refusal off."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -48,8 +48,14 @@ def refusal_causes(session: Session, checkers: list[Checker], refused: list[Sigh
     for place, taken in steps.items():
         counted[place] |= {features.features(exchange.request) for _, exchange in taken if exchange.count is not None}
     causes: list[Cause] = []
-    for same_status in grouped(refused, lambda sighting: (_refusal(sighting).answer.status, sighting.failure.fatal)):
-        causes += _joined(session, _by_trigger(same_status, counted, steps))
+    for alike in grouped(refused, _answer):
+        found = _by_trigger(alike, counted)
+        for cause in found:
+            _lead_with_a_step(cause, steps[cause.lead.place])
+        # One refusal in the same words is one mistake. A crash has no words of its own, so its rule tells.
+        is_crash = _refusal(alike[0]).answer.is_crash
+        for rule in dict.fromkeys(cause.rule if is_crash else "" for cause in found):
+            causes.append(_joined(session, [cause for cause in found if rule in ("", cause.rule)], counted))
     return causes
 
 
@@ -70,20 +76,33 @@ def _take_steps(session: Session, place: Place) -> list[tuple[_Step, Exchange]]:
     return []
 
 
-def _by_trigger(
-    refused: list[Sighting], counted: dict[Place, set[Features]], steps: dict[Place, list[tuple[_Step, Exchange]]]
-) -> list[Cause]:
-    causes, unexplained = [], []
-    while refused:
-        first = plainest(refused)
-        if trigger := _trigger(first, refused, counted[first.place]):
-            causes.append(cause := _cause([each for each in refused if trigger <= each.features], trigger))
-            _lead_with_a_step(cause, steps[first.place])
-            refused = [each for each in refused if not trigger <= each.features]
+def _answer(sighting: Sighting) -> tuple[int, str, bool]:
+    """Its status and words, without the numbers, places and model id that change from request to request."""
+    exchange = _refusal(sighting)
+    message = sighting.checker.session.routes[exchange.request.route].error_message(exchange.answer)
+    words = re.sub(r"\S*[\d\[]\S*", "", message.replace(str(exchange.request.model), ""))
+    return exchange.answer.status, words, sighting.failure.fatal
+
+
+def _by_trigger(refused: list[Sighting], counted: dict[Place, set[Features]]) -> list[Cause]:
+    causes, unexplained, left = [], [], refused
+    while left:
+        first = plainest(left)
+        trigger = _trigger(first, left, counted[first.place])
+        taken = {each for each in left if (trigger <= each.features if trigger else each.features == first.features)}
+        if trigger:
+            causes.append(_cause([each for each in left if each in taken], trigger))
         else:
-            unexplained += [each for each in refused if each.features == first.features]
-            refused = [each for each in refused if each.features != first.features]
-    return causes + [_cause(group, frozenset()) for group in grouped(unexplained, _words)]
+            unexplained += [each for each in left if each in taken]
+        left = [each for each in left if each not in taken]
+    # Many narrow triggers are a sign that none is the true one.
+    if (unexplained or len(causes) > 2) and _common(refused):
+        return [_cause(refused, _common(refused))]
+    return [*causes, _cause(unexplained, _common(unexplained))] if unexplained else causes
+
+
+def _common(refused: list[Sighting]) -> Features:
+    return frozenset.intersection(*(each.features for each in refused)) - {features.CHAT, features.USER}
 
 
 def _cause(refused: list[Sighting], trigger: Features) -> Cause:
@@ -92,27 +111,23 @@ def _cause(refused: list[Sighting], trigger: Features) -> Cause:
     return Cause(plainest(each for each in gravest if each.failure.rule == rule), refused, features=trigger)
 
 
-def _words(sighting: Sighting) -> str:
-    """The server's message, without the numbers and the model id that change from request to request."""
-    exchange = _refusal(sighting)
-    message = sighting.checker.session.routes[exchange.request.route].error_message(exchange.answer)
-    return re.sub(r"\d+", "", message.replace(str(exchange.request.model), ""))
-
-
 def _trigger(first: Sighting, refused: list[Sighting], counted: set[Features]) -> Features:
     """One or two of its features that no counted request has, and as many refused ones as can be."""
     plainest_first = features.narrowest(first.features)[::-1]
-    for size in 1, 2:
-        candidates = [frozenset(some) for some in combinations(plainest_first, size)]
-        if never_counted := [each for each in candidates if not any(each <= other for other in counted)]:
-            return max(never_counted, key=lambda trigger: sum(trigger <= other.features for other in refused))
-    return frozenset()
+    candidates = [frozenset(some) for size in (1, 2) for some in combinations(plainest_first, size)]
+    never_counted = [each for each in candidates if not any(each <= other for other in counted)]
+    held = Counter(each.features for each in refused)
+
+    def reach(trigger: Features) -> int:
+        return sum(number for found, number in held.items() if trigger <= found)
+
+    return max(never_counted, key=reach, default=frozenset())
 
 
 def _lead_with_a_step(cause: Cause, steps: list[tuple[_Step, Exchange]]) -> None:
     """If the simplest request with the trigger is refused alike, it is the evidence, and its rule is the one broken."""
     lead = cause.lead
-    for step, exchange in steps:
+    for step, exchange in steps if cause.features else ():
         if exchange.answer.status == _refusal(lead).answer.status and cause.features <= features.features(
             exchange.request
         ):
@@ -128,30 +143,22 @@ def _lead_with_a_step(cause: Cause, steps: list[tuple[_Step, Exchange]]) -> None
             return
 
 
-def _joined(session: Session, causes: list[Cause]) -> list[Cause]:
-    """One refusal in the same words is one mistake. A crash has no words of its own, so its rule tells."""
-    alike: dict[tuple[str, str], list[Cause]] = defaultdict(list)
-    for cause in causes:
-        alike[_words(cause.lead), cause.rule if _refusal(cause.lead).answer.is_crash else ""].append(cause)
-    joined = []
-    for group in alike.values():
-        first, *others = sorted(group, key=lambda cause: (not cause.lead.is_must, -len(cause.sightings)))
-        triggers = [" and ".join(features.narrowest(cause.features)) for cause in (first, *others) if cause.features]
-        for other in others:
-            first.sightings += other.sightings
-        if others and not first.lead.failure.blocks and first.features.isdisjoint(features.RULES_OF_FEATURES):
-            first.lead = _cause(first.sightings, frozenset()).lead
-        first.headline = _headline(session, first, triggers, is_whole=len(triggers) == len(group))
-        first.waiting = [each for each in first.sightings if each.failure.rule != first.rule]
-        first.sightings = [each for each in first.sightings if each.failure.rule == first.rule]
-        joined.append(first)
-    return joined
-
-
-def _headline(session: Session, cause: Cause, triggers: list[str], is_whole: bool) -> str:
-    got = what_it_got(session.target, _refusal(cause.lead))
-    if not triggers:
-        return f"A valid request with {features.narrowest(cause.lead.features or frozenset({'a body'}))[0]} {got}"
-    if is_whole and len(triggers) <= 2:
-        return f"Every request with {', or '.join(triggers)} {got}"
-    return f"Every request with {triggers[0]}, and some others, {got}"
+def _joined(session: Session, causes: list[Cause], counted: dict[Place, set[Features]]) -> Cause:
+    first, *others = sorted(causes, key=lambda cause: (not cause.lead.is_must, -len(cause.sightings)))
+    got = what_it_got(session.target, _refusal(first.lead))
+    certain = [
+        " and ".join(features.narrowest(cause.features)[:2])
+        for cause in (first, *others)
+        if cause.features and not any(cause.features <= other for other in counted[cause.lead.place])
+    ]
+    if len(certain) == len(causes) <= 2:
+        first.headline = f"Every request with {', or '.join(certain)} {got}"
+    else:
+        held = features.narrowest(first.features or first.lead.features)
+        first.headline = f"A valid request with {held[0]} {got}" if held else f"A valid request {got}"
+        if any(first.features <= other for other in counted[first.lead.place]):
+            first.features = frozenset()  # other requests that hold them are counted, so they set nothing off
+    everywhere = [sighting for cause in causes for sighting in cause.sightings]
+    first.waiting = [each for each in everywhere if each.failure.rule != first.rule]
+    first.sightings = [each for each in everywhere if each.failure.rule == first.rule]
+    return first

@@ -35,7 +35,10 @@ def _sizes_by_count(wrong: list[Sighting]) -> Counter[int]:
 
 def _spoiling(own: list[Sighting], rule: str, headline: str = "", shown: list[Sighting] | None = None) -> Cause:
     lead = plainest(shown or [each for each in own if each.failure.rule == rule] or own)
-    return Cause(lead, own, headline=headline)
+    cause = Cause(lead, own, headline=headline)
+    if cause.rule != rule:
+        cause.name_the_rule(rule)
+    return cause
 
 
 def _at_the_places_of(found: list[Sighting], wrong: list[Sighting], test: Callable[[Sighting], bool]) -> list[Sighting]:
@@ -116,6 +119,7 @@ def _cache(wrong: list[Sighting]) -> Cause | None:
         for each in wrong
         if each.failure.rule == "count.repeatable" and not each.is_variation and not each.subject & _PARTS_OF_A_PROMPT
     ]
+    stale = [each for each in stale if each.failure.mismatch and not each.failure.mismatch.wanted]
     if not stale:
         return None
     only_texts = all(features.TEXT in each.features for each in stale)

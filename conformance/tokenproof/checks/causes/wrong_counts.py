@@ -32,12 +32,12 @@ def wrong_count_causes(checkers: list[Checker], wrong: list[Sighting], inexact: 
     spoiling, wrong = spoilers(wrong)
     for cause in spoiling:
         cause.is_everywhere = True
-    on_one_route = [sighting for sighting in wrong if not _compares_routes(sighting)]
+    on_one_route = [sighting for sighting in wrong if not sighting.compares_routes]
     causes = spoiling + _of_parts(checkers, on_one_route)
     for cause in causes:
         cause.headline = cause.headline or headline(cause, checkers)
     causes = joined_with_relations(exact_causes(inexact), causes)
-    left = [each for each in wrong if _compares_routes(each) and not _join_what_it_holds(each, causes)]
+    left = [each for each in wrong if each.compares_routes and not _join_what_it_holds(each, causes)]
     for group in grouped(left, lambda sighting: "paid" in sighting.check.case.tags):
         causes.append(cause := _cause(group))
         cause.headline = headline(cause, checkers)
@@ -55,8 +55,10 @@ def _of_parts(checkers: list[Checker], wrong: list[Sighting]) -> list[Cause]:
         unexplained = [sighting for sighting in left if not _join(sighting, causes)]
         causes += map(_cause, grouped(unexplained, _area))
     by_rule: dict[tuple[str, bool], Cause] = {}
-    for cause in causes:
-        if (first := by_rule.setdefault((cause.rule, cause.lead.is_must), cause)) is not cause:
+    for cause in sorted(causes, key=lambda cause: not cause.lead.is_must):
+        # Whatever misweighs a PNG image misweighs a GIF image too.
+        key = ("image.patches", True) if cause.rule == "image.forms" else (cause.rule, cause.lead.is_must)
+        if (first := by_rule.get(key) or by_rule.setdefault((cause.rule, cause.lead.is_must), cause)) is not cause:
             first.absorb(cause)
     for cause in by_rule.values():
         _let_wait(cause)
@@ -98,16 +100,12 @@ def _join(sighting: Sighting, causes: list[Cause]) -> bool:
     return _add_to_the_first(sighting, fitting)
 
 
-def _compares_routes(sighting: Sighting) -> bool:
-    return len({exchange.request.route for exchange in sighting.failure.exchanges.values()}) > 1
-
-
 def _join_what_it_holds(sighting: Sighting, causes: list[Cause]) -> bool:
     """Two routes disagree on any conversation that one of them miscounts."""
 
     def is_about(cause: Cause) -> Features:
         if cause.lead.failure.mismatch:
-            return cause.features or frozenset({_area(cause.lead)})
+            return cause.features | {_area(cause.lead)}
         return _IN_EVERY_CHAT if sighting.model in cause.models else frozenset()
 
     fitting = [cause for cause in causes if cause.is_everywhere or is_about(cause) & sighting.features]
