@@ -6,7 +6,18 @@ import httpx
 import pytest
 
 from support.peer_inputs import text
-from support.peer_runs import KEY, MODEL, advice, bodies, check, confirm_by_curl, found, post, survives_a_baseline
+from support.peer_runs import (
+    KEY,
+    MODEL,
+    advice,
+    bodies,
+    check,
+    confirm_by_curl,
+    first_finding,
+    found,
+    post,
+    survives_a_baseline,
+)
 from support.peers import WITH_REASONING, llama_server
 from support.real_models import SMOLLM2
 from support.suite import findings, rule
@@ -33,7 +44,8 @@ def test_it_is_exact_and_bills_what_it_counts(url, smol):
 
     # A document's text is missing from the real prompt too.
     usages = [
-        post(url, "/v1/messages", body | {"max_tokens": 1})["usage"] for body in bodies(report, "compat.newer-blocks")
+        post(url, "/v1/messages", body | {"max_tokens": 1})["usage"]
+        for body in bodies(first_finding(report, "compat.newer-blocks"))
     ]
     short, long = (usage["input_tokens"] + usage["cache_read_input_tokens"] for usage in usages)
     assert short == long

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support.peer_runs import KEY, MODEL, advice, bodies, check, found, post, survives_a_baseline
+from support.peer_runs import KEY, MODEL, advice, bodies, check, first_finding, found, post, survives_a_baseline
 from support.peers import smg
 from support.suite import findings, rule
 from tokenproof import diff
@@ -43,7 +43,7 @@ def test_two_swapped_ids_are_found_though_no_count_moves(url, smol, tmp_path, hf
         assert model.differs and not model.moved
         report = check(other, profile="sglang", tokenizers={MODEL: str(smol)}, rules=["count.own-tokenizer"])
         assert found(report) == [("count.own-tokenizer", "broken")], findings(report)
-        (body,) = bodies(report, "count.own-tokenizer")
+        (body,) = bodies(first_finding(report, "count.own-tokenizer"))
         by_transformers = hf("encode_texts", smol, [body["prompt"]])[0]
         assert post(url, "/v1/tokenize", body)["tokens"] == by_transformers
         assert post(other, "/v1/tokenize", body)["tokens"] != by_transformers

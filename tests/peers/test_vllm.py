@@ -32,13 +32,15 @@ def url(smol):
 def test_its_dropped_reasoning_is_one_finding_that_says_so(url, smol, hf, with_files):
     report = check(url, profile="vllm", tokenizers={MODEL: str(smol)} if with_files else {})
     # Its count_tokens refuses documents, search results and Anthropic's own tools, and drops documents in a result.
+    # For a template that takes only strings, its two routes also join the parts of a system prompt differently.
     assert set(found(report)) == {("parity.endpoints", "warning"), ("compat.newer-blocks", "warning")}, findings(report)
-    (finding,) = (problem.finding for problem in report.problems if problem.finding.rule == "parity.endpoints")
-    assert "reasoning" in finding.summary and "/tokenize" in finding.summary
+    (finding,) = (problem.finding for problem in report.problems if "reasoning" in problem.finding.summary)
+    assert finding.rule == "parity.endpoints" and "/tokenize" in finding.summary
+    assert all(len(problem.rules) == 1 for problem in report.problems)
     assert bool(report.verified[0].tokenizer) == with_files
     confirm_by_curl(report)
 
-    as_chat, as_messages = bodies(report, "parity.endpoints")
+    as_chat, as_messages = bodies(finding)
     rendered = len(post(url, "/v1/chat/completions/render", as_chat)["token_ids"])
     assert rendered == count_by_transformers(hf, smol, as_chat)
     assert rendered == post(url, "/v1/messages/count_tokens", as_messages)["input_tokens"]

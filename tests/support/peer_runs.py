@@ -43,9 +43,12 @@ def _run(script):
     return subprocess.run(["bash", "-c", script], env=environment, capture_output=True).stdout.decode(errors="replace")
 
 
-def bodies(report, name):
-    """The requests that the first finding under that rule shows, as its commands would send them."""
-    finding = next(problem.finding for problem in report.problems if problem.finding.rule == name)
+def first_finding(report, name):
+    return next(problem.finding for problem in report.problems if problem.finding.rule == name)
+
+
+def bodies(finding):
+    """The requests that it shows, as its commands would send them."""
     print_body = 'curl() { if [ "${!#}" = @- ]; then cat; else printf %s "${!#}"; fi; }'
     return [json.loads(_run(f"{print_body}\n{proof.curl}")) for proof in finding.evidence]
 
