@@ -63,8 +63,8 @@ def judge_name(checker: Checker) -> None:
     elif likeness and _is_its_makers(model, likeness):
         return
     elif twin := _twin_of_another_maker(session, model, likeness):
-        words = f"{likeness.words}, as" if likeness else "counts exactly as"
-        _fail(checker, f"{model} {words} {twin} does, a model of another maker", likeness, exchanges)
+        name = f"{likeness.words}, and " if likeness else "counts "
+        _fail(checker, f"{model} {name}the same as another maker's model, {twin}", likeness, exchanges)
     elif likeness:
         _fail(checker, f"{model} {likeness.words}, which should not be its tokenizer", likeness, exchanges, "should")
 
