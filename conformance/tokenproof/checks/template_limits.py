@@ -1,29 +1,25 @@
 """When a check fails because the model's own template leaves something out or refuses it."""
 
-from functools import cache
-
-import msgspec
+from dataclasses import dataclass, field
 
 from ..model.failure import Failure
+from ..model.model_id import ModelId
 from ..spec import features
-from ..spec.api import matches, provider_models, shared
+from ..spec.api import matches, provider_models
 from . import exact
 from .checker import Checker
 from .endings import NotApplicable
-
-# Other rules' cases hold tools and calls too. Declaring one of these rules not applicable covers them.
-FEATURES_OF_RULES = {"tools.definitions": {features.TOOLS}, "tools.history": {features.CALL, features.RESULT}}
-
-
-class _Habit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    says: str
-    cases: list[str] = []
-    features: list[str] = []
+from .session import Session
+from .template_habits import Effect, Habit, has_habit, has_loss, known_traits
 
 
-@cache
-def _habits() -> list[_Habit]:
-    return msgspec.convert(shared("template-habits"), list[_Habit])
+@dataclass
+class Losses:
+    """What the models of unknown template were found to lose or refuse altogether."""
+
+    rules: dict[ModelId, set[str]] = field(default_factory=dict)
+    """Those to declare not applicable, if the template is the cause."""
+    failures: set[Failure] = field(default_factory=set)
 
 
 def subject_of(failure: Failure) -> features.Features:
@@ -40,21 +36,53 @@ def allow_for_the_template(checker: Checker, failure: Failure) -> None:
     if reason := _known_limit(checker, failure):
         checker.failures.remove(failure)
         raise NotApplicable(reason)
-    if checker.model in provider_models() or exact.has_template(checker):
+    effect = _effect(failure)
+    if not effect or checker.model in provider_models() or exact.has_template(checker):
         return
-    for habit in _habits():
-        if _is_case(checker.case.id, habit.cases) or subject_of(failure).intersection(habit.features):
-            failure.level = "should"
-            failure.detail = f"{habit.says} If this model's does, --tokenizer={checker.model}=FOLDER shows it."
-            return
+    subject = subject_of(failure)
+    possible = (loss for loss in known_traits().losses if loss.feature in subject)
+    if rules := {loss.rule for loss in possible if has_loss(checker, loss, effect)}:
+        lost = losses(checker.session)
+        lost.rules.setdefault(checker.model, set()).update(rules)
+        lost.failures.add(failure)
+    elif habit := fitting_habit(checker, failure, effect):
+        failure.level = "should"
+        failure.detail = f"{habit.says}\nTo see whether this model's does, give --tokenizer={checker.model}=FOLDER."
+
+
+def losses(session: Session) -> Losses:
+    return session.once("losses", Losses)
+
+
+def fitting_habit(checker: Checker, failure: Failure, effect: Effect) -> Habit | None:
+    subject = subject_of(failure)
+    name = failure.mismatch.compared[-1] if failure.mismatch else next(iter(failure.exchanges))
+    held = features.features(failure.exchanges[name].request)
+    for habit in known_traits().habits:
+        fits_the_case = not habit.cases or _is_case(checker.case.id, habit.cases)
+        fits_the_request = habit.beside <= held and (not habit.about or habit.about & subject)
+        if habit.effect == effect and fits_the_case and fits_the_request and has_habit(checker, habit):
+            return habit
+    return None
+
+
+def _effect(failure: Failure) -> Effect | None:
+    """None if it is nothing that a template brings about."""
+    mismatch = failure.mismatch
+    if mismatch is None:
+        return "refused" if next(iter(failure.exchanges.values())).answer.status in (400, 422) else None
+    if mismatch.is_near:
+        return None
+    return "too high" if mismatch.excess > 0 else "too low"
 
 
 def _known_limit(checker: Checker, failure: Failure) -> str:
     for model, reason in checker.case.void_for.items():
         if checker.model == model and not exact.has_template(checker):
             return reason
-    for rule, own in FEATURES_OF_RULES.items():
-        if (reason := declared_not_applicable(checker, rule)) and subject_of(failure) & own:
+    # Other rules' cases hold tools and calls too. Declaring the rule of a loss not applicable covers them.
+    for loss in known_traits().losses:
+        if (reason := declared_not_applicable(checker, loss.rule)) and loss.feature in subject_of(failure):
             return reason
     return ""
 
@@ -65,7 +93,7 @@ def _is_case(case_id: str, globs: list[str]) -> bool:
 
 def declared_not_applicable(checker: Checker, rule: str, case_id: str = "") -> str:
     for entry in checker.session.settings.not_applicable:
-        subjects = {"rule": rule, "case": case_id, "model": checker.model}
-        if all(_is_case(name, [entry[key]]) for key, name in subjects.items() if key in entry):
+        fits = matches(rule, [entry.get("rule", "*")]) and matches(checker.model, [entry.get("model", "*")])
+        if fits and _is_case(case_id, [entry.get("case", "*")]):
             return f"declared: {entry['reason']}"
     return ""

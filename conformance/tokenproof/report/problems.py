@@ -1,13 +1,16 @@
 """A cause as the problem that a report shows."""
 
+import math
+
+import yaml
+
 from ..checks.causes import Cause
 from ..checks.causes.cause import confined_to
 from ..checks.session import Session
-from ..checks.template_limits import FEATURES_OF_RULES
+from ..checks.template_limits import losses
 from ..client.evidence import evidence, hide_secrets
 from ..model.failure import Failure
 from ..model.report import Finding, Problem, Severity
-from ..spec.api import provider_models
 from ..spec.plan import Plan
 from ..text import printable, some
 
@@ -63,7 +66,7 @@ def _finding(session: Session, cause: Cause) -> Finding:
         expected=str(failure.expected),
         actual=failure.actual,
         evidence=[evidence(target, name, exchange) for name, exchange in shown],
-        detail="\n".join(filter(None, (failure.detail, _advice(session, cause, failure)))),
+        detail="\n".join(filter(None, (failure.detail, _advice(session, cause)))),
         cause=failure.cause,
         level=failure.level,
         also_breaks=failure.also_breaks,
@@ -88,13 +91,16 @@ def _scope(session: Session, cause: Cause, routes: set[str]) -> str:
     return f" ({', '.join(scope)})" if scope else ""
 
 
-def _advice(session: Session, cause: Cause, failure: Failure) -> str:
+def _advice(session: Session, cause: Cause) -> str:
     """For tools, calls or results that are lost or refused altogether, which a model's template may do by design."""
-    models = [model for model in session.plan.models if model in _models(cause)]
-    unknown = [model for model in models if model not in provider_models() and model not in session.settings.tokenizers]
-    if not unknown or not cause.features & FEATURES_OF_RULES.get(failure.rule, set()):
+    lost = losses(session)
+    if lost.failures.isdisjoint(cause.lead.checker.failures):
         return ""
-    entry = f'{{rule: {failure.rule}, model: "{unknown[0]}", reason: its template has no place for them}}'
-    return (
-        f"If the model's own template does this, give --tokenizer, or add to the config:\n  not_applicable: [{entry}]"
-    )
+    # A config holds the key once, so each such finding gives the same whole line.
+    entries = [dict(entry) for entry in session.settings.not_applicable]
+    for model in session.plan.models:
+        for rule in sorted(lost.rules.get(model, ())):
+            entries.append({"rule": rule, "model": str(model), "reason": "not in its template"})
+    line = yaml.safe_dump(entries, default_flow_style=True, sort_keys=False, width=math.inf).strip()
+    advice = "If the model's own template does this, give --tokenizer, or put this line in the config:"
+    return f"{advice}\n  not_applicable: {line}"
