@@ -12,10 +12,12 @@
 losses:
   - feature: tools
     rule: tools.definitions
-    body: {$use: chat, tools: [{type: function, function: {name: tide_table, description: {$use: passage}, parameters: {$use: schema}}}]}
+    body: &a-tool
+      $use: chat
+      tools: [{type: function, function: {name: tide_table, description: {$use: passage}, parameters: {$use: schema}}}]
   - feature: a tool call
     rule: tools.history
-    body:
+    body: &a-call
       messages:
         - {$use: question}
         - {$use: calling, tool_calls: [{$use: call, function: {name: tide_table, arguments: {$json: {harbour: {$use: passage}}}}}]}
@@ -65,6 +67,7 @@ habits:
             tool_calls: [{$use: other-call}, {$use: call, function: {name: tide_table, arguments: {$json: {harbour: {$use: passage}}}}}]
           - {$use: other-result}
           - {$use: result}
+      keeps: *a-call
 
   - says: Some templates, such as gpt-oss's, refuse a tool call with both text and reasoning beside it.
     seen_in: gptoss
@@ -99,6 +102,7 @@ habits:
           parameters:
             type: object
             properties: {it: {type: string, title: {$use: passage}, const: {$use: passage}, examples: [{$use: passage}]}}
+      keeps: *a-tool
 
   - says: Some templates, such as gpt-oss's, print a nested property without its description.
     seen_in: gptoss
@@ -132,6 +136,7 @@ habits:
       drops:
         $use: chat-with-parameters
         with: {parameters: {$use: schema, description: {$use: passage}, $defs: {It: {$use: described-string}}}}
+      keeps: *a-tool
 
   - says: Some templates, such as one of Gemma 4's, drop a property that is named `type`, or like some other keywords.
     seen_in: gemma4_v2
@@ -144,6 +149,7 @@ habits:
       - names/nested-property/more-schema-words
     sign:
       drops: {$use: chat-with-parameters, with: {parameters: {type: object, properties: {type: {$use: described-string}}}}}
+      keeps: *a-tool
 
   - says: Some templates, such as one of Qwen3-Coder's, refuse a property whose schema is `true` or `false`.
     seen_in: qwen3_coder_v2
@@ -151,6 +157,7 @@ habits:
     cases: [shapes/property/true, shapes/property/false]
     sign:
       refuses: {$use: chat-with-parameters, with: {parameters: {type: object, properties: {it: true}}}}
+      keeps: *a-tool
 
   - says: Some templates, such as gpt-oss's, refuse a tool that has only a name.
     seen_in: gptoss
@@ -158,6 +165,7 @@ habits:
     about: [a tool without a schema]
     sign:
       refuses: {$use: chat, tools: [{type: function, function: {name: now}}]}
+      keeps: *a-tool
 
   - says: Some templates, such as Gemma 2's, refuse a system prompt.
     seen_in: gemma

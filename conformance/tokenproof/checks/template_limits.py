@@ -39,15 +39,15 @@ def allow_for_the_template(checker: Checker, failure: Failure) -> None:
     effect = _effect(failure)
     if not effect or checker.model in provider_models() or exact.has_template(checker):
         return
-    subject = subject_of(failure)
-    possible = (loss for loss in known_traits().losses if loss.feature in subject)
+    if habit := fitting_habit(checker, failure, effect):
+        failure.level = "should"
+        failure.detail = f"{habit.says}\nTo see whether this model's does, give --tokenizer={checker.model}=FOLDER."
+        return
+    possible = (loss for loss in known_traits().losses if loss.feature in subject_of(failure))
     if rules := {loss.rule for loss in possible if has_loss(checker, loss, effect)}:
         lost = losses(checker.session)
         lost.rules.setdefault(checker.model, set()).update(rules)
         lost.failures.add(failure)
-    elif habit := fitting_habit(checker, failure, effect):
-        failure.level = "should"
-        failure.detail = f"{habit.says}\nTo see whether this model's does, give --tokenizer={checker.model}=FOLDER."
 
 
 def losses(session: Session) -> Losses:
