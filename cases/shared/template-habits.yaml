@@ -184,7 +184,7 @@ habits:
 
   - says: Some templates, such as Qwen3-VL's, drop a system message that is not the first.
     seen_in: qwen3_vl
-    about: [a system message that is not the first]
+    cases: [roles/later-system]
 
   - says: Some templates, such as DeepSeek-R1-Distill's, keep only the last system message.
     seen_in: deepseek_r1_distill

@@ -9,7 +9,6 @@ from ..checks.causes.cause import confined_to
 from ..checks.session import Session
 from ..checks.template_limits import losses
 from ..client.evidence import evidence, hide_secrets
-from ..model.failure import Failure
 from ..model.report import Finding, Problem, Severity
 from ..spec.plan import Plan
 from ..text import printable, some
