@@ -1,6 +1,7 @@
 """The commands on a large corpus: `count` beside the library's own counting, and `check --baseline` beside `diff`.
 
-Times are the CPU time of the whole process, without the server's. The model is SmolLM2. It runs on Linux.
+Times are the CPU time of the whole process, without the server's. The model is SmolLM2. It runs on Linux,
+where a process's peak memory is never reported as less than that of this script.
 """
 
 import json

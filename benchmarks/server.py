@@ -33,7 +33,6 @@ from measure import (
     rounds_option,
 )
 from programs import KEY, peers, reference, twelve_sources, workspace
-
 from tokenproof.spec.translate import to_messages_format
 
 LLAMA, LITELLM, SMG = "llama-server", "LiteLLM", "smg"

@@ -20,6 +20,9 @@ from .session import Session
 if TYPE_CHECKING:
     from ..exact.from_files import FileCounts
 
+# A server that tokenizes one request at a time would keep small ones waiting behind a whole sweep, until they time out.
+LARGE_BYTES, LARGE_AT_A_TIME = 16_000, 4
+
 
 @dataclass(eq=False)
 class ExactModel:
@@ -35,7 +38,12 @@ class ExactModel:
         def work() -> list[tuple[Question, Pending]]:
             asked = filter(self.right.knows, questions(self._probes(route, kind), route, str(self.right.model)))
             owed = [question for question in asked if self.is_owed(question.request)]
-            pending = [(question, self.session.target.queue(question.request)) for question in owed]
+            large = [question for question in owed if question.request.size > LARGE_BYTES]
+            queued: dict[Request, Pending] = {}
+            for lane in range(LARGE_AT_A_TIME):
+                requests = [question.request for question in large[lane::LARGE_AT_A_TIME]]
+                queued |= zip(requests, self.session.target.queue_in_order(requests), strict=True)
+            pending = [(each, queued.get(each.request) or self.session.target.queue(each.request)) for each in owed]
             if pending and (frame := pending[0][0].frame):
                 self.session.target.queue(frame)
             return pending

@@ -129,6 +129,8 @@ class Live(Side):
 
     def _no_count(self, exchange: Exchange) -> str:
         answer = describe(self._target, exchange.answer)
+        if exchange.answer.breakdown:
+            answer = f"no answer ({exchange.answer.breakdown}): {answer}"
         return f"{self._target.url_of(exchange.request)} gives no count for {self.name}: {answer}"
 
 
