@@ -47,7 +47,7 @@ def check(subject, monkeypatch, exact=False, **settings):
 
 
 def whole_run(fault, monkeypatch):
-    """Every rule. The cases of a megabyte or more take most of the time, so they run only if the others find nothing."""
+    """Every rule. The cases of a megabyte or more take most of the time, so they run only if no other case fails."""
     exact = "exact" in fault.needs
     if not fault.rule.startswith("limits.") and fault.rule != "errors.too-large":
         report = check(fault, monkeypatch, exact, select=is_small)

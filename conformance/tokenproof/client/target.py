@@ -105,7 +105,8 @@ class Target(Address):
     def queue_in_order(self, requests: Sequence[Request]) -> list[Pending]:
         """Each is sent when the one before it is answered."""
         chain = [Pending(request, self._batch) for request in requests]
-        self._chains.append(chain)
+        if chain:
+            self._chains.append(chain)
         return chain
 
     def flush(self, at_a_time: int = 0) -> None:
