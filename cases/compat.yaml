@@ -60,6 +60,7 @@
   rule: compat.ignored
   says: A server that accepts `max_tokens` accepts the other parameters of a real request too, and they change nothing.
   endpoint: count_tokens
+  tags: [variations]
   models: one
   may_refuse: [with-max_tokens]
   let: *with-tools
@@ -75,6 +76,7 @@
   rule: compat.real-body
   says: A server that accepts `max_tokens` accepts earlier thinking too, and counts the rest of that turn.
   endpoint: count_tokens
+  tags: [variations]
   models: one
   may_refuse: [with-max_tokens]
   let: {turn: [{$use: thinking-block}, {$use: part}]}
@@ -90,6 +92,7 @@
   rule: compat.newer-blocks
   says: A server that accepts `max_tokens` accepts redacted thinking too.
   endpoint: count_tokens
+  tags: [variations]
   models: one
   may_refuse: [with-max_tokens]
   requests:

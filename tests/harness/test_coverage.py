@@ -6,10 +6,11 @@ from functools import cache
 import pytest
 from jsonschema import Draft202012Validator
 from jsonschema_specifications import REGISTRY
-from tokenproof.plan import sample
 
 from support.suite import ROOT
+from tokenproof.routes import provider_routes
 from tokenproof.spec.cases import bundled_cases
+from tokenproof.spec.expansion import sample
 
 SCHEMAS = {"tokenize": "tokenize-request.json", "count_tokens": "count-tokens-request.json"}
 IS_TYPE = Draft202012Validator.TYPE_CHECKER.is_type
@@ -22,9 +23,9 @@ def valid_bodies():
     bodies = {endpoint: [] for endpoint in SCHEMAS}
     for case in bundled_cases():
         if case.requests and not {"large", "paid"} & set(case.tags):
-            for endpoint in case.endpoints():
-                trial = sample(case, endpoint)
-                for request in map(trial.requests.get, trial.valid):
+            for endpoint in SCHEMAS.keys() if case.endpoint == "both" else SCHEMAS.keys() & {case.endpoint}:
+                expanded = sample(case, provider_routes()[endpoint])
+                for request in map(expanded.requests.get, expanded.valid):
                     bodies[request.endpoint].append(request.value)
     return bodies
 

@@ -34,7 +34,8 @@ def test_not_fetched_passes_only_if_the_listener_is_known_to_be_reachable():
 
 
 def test_a_run_that_verified_no_model_is_not_green():
-    without, with_files = (tokenproof.check(rules=["count.own-*"], exact=exact, examples=1) for exact in (False, True))
+    options = {"rules": ["count.own-*"], "models": ["demo-chatml", "demo-tagged"], "examples": 1}
+    without, with_files = (tokenproof.check(**options, exact=exact) for exact in (False, True))
     assert (without.exit_status, without.colour) == (0, "yellow")
     assert without.verdict.endswith("No model's tokenizer or template was verified.")
     assert with_files.colour == "green"

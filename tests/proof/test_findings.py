@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from servers.changes import counting, rejects, stateful, together
+from servers.changes import blocks, counting, holders, rejects, stateful, together
 from servers.faults import FAULTS
 from servers.kit import Subject
 from support.subjects import check
@@ -13,8 +13,8 @@ from tokenproof.report.terminal import closing_lines, problem_lines, rule_lines
 
 BY_NAME = {fault.name: fault for fault in FAULTS}
 FIFTEEN = """
-    case-sensitive text-stripped messages-win-over-text tools-added-to-text schema-loses-definitions
-    call-arguments-left-out patches-one-over-at-multiples linked-image-is-free stop-sequences-counted top-k-refused
+    case-sensitive text-stripped messages-win-over-text tools-added-to-text patches-one-over-at-multiples
+    schema-loses-definitions call-arguments-left-out developer-as-user stop-sequences-counted top-k-refused
     x-api-key-ignored missing-key-called-invalid broken-json-gets-500 string-taken-for-messages nul-refused
 """.split()  # noqa: SIM905
 
@@ -39,7 +39,10 @@ def test_one_mistake_is_one_finding_that_says_what_happened(fault, headline, mon
 
 
 def crashing_on_calls():
-    return rejects(lambda body: "tool_calls" in str(body) or "tool_use" in str(body), None, 500, "no calls")
+    def holds_a_call(body):
+        return blocks(body, "tool_use") or any(message.get("tool_calls") for message in holders(body))
+
+    return rejects(holds_a_call, None, 500, "no calls")
 
 
 @pytest.mark.parametrize("rules", [[], ["image.not-fetched"]])

@@ -173,12 +173,15 @@ def texts(rewrite, **where):
     return counting(lambda text, model: model.count(rewrite(text)), str, **where)
 
 
-def conversations(edit, **where):
-    def count(conversation, model):
-        edit(conversation)
-        return model.count(conversation)
+def conversations(edit, on=None, model=None):
+    """Unlike `counting`, it keeps the changes made before it."""
 
-    return counting(count, Conversation, **where)
+    def stage(original, request, loaded):
+        if isinstance(request.input, Conversation) and on in (None, request.endpoint) and model in (None, loaded.id):
+            edit(request.input)
+        return original(request, loaded)
+
+    return around("counter.count", stage)
 
 
 def messages(rewrite, **where):

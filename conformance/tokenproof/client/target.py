@@ -41,8 +41,9 @@ class Pending:
 
     def result(self) -> Exchange:
         """Waits for it. Raises GaveUp."""
-        if self.outcome is None:
-            self.batch.done.wait()
+        # A wait without end can miss a Ctrl-C that comes just as it begins.
+        while self.outcome is None and not self.batch.done.wait(0.2):
+            pass
         if isinstance(self.outcome, Exception):
             raise self.outcome.with_traceback(None)
         assert self.outcome

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..model.failure import Failure, Symptom
+from ..spec import features
 from ..text import counted, excerpt, printable, some
 from .diagnosis import ESTIMATE
 from .questions import FRAMED, Cause, Expected, Sample
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 RULES = {"texts": "count.own-tokenizer", "chats": "count.own-template"}
 _NO_KNOWN_CAUSE = {
-    "texts": "Texts are not counted as the model's tokenizer counts them",
-    "chats": "Chats are not counted as the model's template lays them out",
+    "texts": "Texts{holding} are not counted as the model's tokenizer counts them",
+    "chats": "Chats{holding} are not counted as the model's template lays them out",
 }
 _OTHER_IDS = "The counts are right, but the token ids are not those of the model's files"
 _TOKENS_BEFORE, _TOKENS_AFTER = 8, 12
@@ -29,7 +30,7 @@ def mismatch(
     due = smallest.exchange.count - smallest.count + expected.total
     failure = Failure(
         RULES[survey.kind],
-        _NO_KNOWN_CAUSE[survey.kind] if expected.total != smallest.count else _OTHER_IDS,
+        _without_a_cause(survey) if expected.total != smallest.count else _OTHER_IDS,
         f"{due:,}",
         f"{smallest.exchange.count:,}",
         {"smallest": smallest.exchange},
@@ -57,6 +58,17 @@ def mismatch(
         lines += ["Its prompt should be:", f"  {excerpt(prompt, 1500)}"]
     failure.detail = "\n".join([*lines, survey.right.origin()])
     return failure
+
+
+def _without_a_cause(survey: Survey) -> str:
+    """Names what all the wrong requests hold, if most of those that hold it are wrong, and some others are right."""
+    held = {sample.question.name: features.features(sample.exchange.request) for sample in survey.samples}
+    wrong = [held[sample.question.name] for sample in survey.wrong]
+    shared = frozenset.intersection(*wrong) if len(wrong) > 2 else frozenset()
+    holders = {feature: sum(feature in each for each in held.values()) for feature in features.narrowest(shared)[::-1]}
+    fewest = min(holders, key=holders.__getitem__, default="")
+    is_the_trigger = fewest and holders[fewest] < min(1.5 * len(wrong), len(held))
+    return _NO_KNOWN_CAUSE[survey.kind].format(holding=f" with {fewest}" if is_the_trigger else "")
 
 
 def _extent(survey: Survey, smallest: Sample) -> list[str]:

@@ -134,7 +134,6 @@ class Output:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """The verdict is the last line, after pytest's own."""
-        session.shouldfail = False
         if self._report:
             session.exitstatus = self._report.exit_status
         yield

@@ -58,7 +58,9 @@ def _models(cause: Cause) -> list[str]:
 def _finding(session: Session, cause: Cause) -> Finding:
     failure, target = cause.lead.failure, session.target
     shown = list(failure.exchanges.items())[:MAX_EVIDENCE]
-    routes = {each.failure.route or each.place[0] for each in cause.sightings + cause.waiting}
+    # That two routes disagree does not say which of them is wrong.
+    on_one_route = [each for each in cause.sightings + cause.waiting if not each.compares_routes]
+    routes = {each.failure.route or each.place[0] for each in on_one_route or cause.sightings + cause.waiting}
     return Finding(
         rule=failure.rule,
         summary=printable(hide_secrets(target, cause.headline + _scope(session, cause, routes))),

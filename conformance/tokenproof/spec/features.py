@@ -39,6 +39,8 @@ RULES_OF_FEATURES = {
     "a developer message": ["roles.developer"],
     "an empty message": ["roles.empty"],
     "an empty text": ["text.empty"],
+    "`messages` beside `text`": ["text.precedence"],
+    "`tools` beside `text`": ["text.no-tools"],
     "an image given by URL": ["image.url"],
     "a special token's spelling": ["text.any"],
     "a character beyond U+FFFF": ["text.any"],
@@ -59,6 +61,7 @@ _IN_TEXT = {
     "a blank text": re.compile(r"\A\s+\Z"),
     "a long run of one character": re.compile(r"\A(.)\1{1999}", re.DOTALL),
 }
+_TEXT_BESIDE = {"tool_use": "text beside a tool call", "tool_result": "text beside a tool result"}
 _IMAGE_TYPE = re.compile(r"(?:data:)?image/(\w+)")
 _SCHEMAS_BY_NAME = ("properties", "$defs", "definitions", "patternProperties", "dependentSchemas")
 _DATA_KEYWORDS = ("enum", "const", "default", "examples", "required")
@@ -106,17 +109,23 @@ def _on_the_wire(request: Request) -> Iterator[Leaf]:
 
 def _in_body(body: dict[str, Any]) -> Iterator[Leaf]:
     for name, value in body.items():
-        if name == "text":
-            yield from _in_text(value, TEXT)
-        elif name == "system":
-            yield from _in_content(value, CHAT, SYSTEM)
-        elif name == "messages" and _are_objects(value):
-            yield from _in_messages(value)
-        elif name == "tools" and value and _are_objects(value):
-            for position, tool in enumerate(value):
-                yield from _in_tool(tool, TOOLS, *(["several tools"] if position else []))
-        elif name != "model":
-            yield _leaf(value, f"an empty `{name}`" if value in (None, "", []) else f"`{name}`")
+        is_beside_text = name in ("messages", "tools") and isinstance(body.get("text"), str)
+        for found, content in _in_field(name, value):
+            yield found | {f"`{name}` beside `text`"} if is_beside_text else found, content
+
+
+def _in_field(name: str, value: Any) -> Iterator[Leaf]:
+    if name == "text":
+        yield from _in_text(value, TEXT)
+    elif name == "system":
+        yield from _in_content(value, CHAT, SYSTEM)
+    elif name == "messages" and _are_objects(value):
+        yield from _in_messages(value)
+    elif name == "tools" and value and _are_objects(value):
+        for position, tool in enumerate(value):
+            yield from _in_tool(tool, TOOLS, *(["several tools"] if position else []))
+    elif name != "model":
+        yield _leaf(value, f"an empty `{name}`" if value in (None, "", []) else f"`{name}`")
 
 
 def _are_objects(value: Any) -> bool:
@@ -177,21 +186,20 @@ def _in_content(content: Any, *place: str) -> Iterator[Leaf]:
         yield from _in_text(content, *place)
         return
     kinds: Counter[str] = Counter()
-    has_call = any(block.get("type") == "tool_use" for block in content)
+    present = {str(block.get("type")) for block in content}
+    beside = [feature for kind, feature in _TEXT_BESIDE.items() if kind in present]
     for block in content:
         kind = str(block.get("type"))
-        yield from _in_block(block, kind, kinds[kind], has_call, *place)
+        yield from _in_block(block, kind, kinds[kind], beside, *place)
         kinds[kind] += 1
 
 
-def _in_block(block: dict[str, Any], kind: str, position: int, beside_call: bool, *place: str) -> Iterator[Leaf]:
-    """`position` counts the earlier blocks of its kind."""
+def _in_block(block: dict[str, Any], kind: str, position: int, beside: list[str], *place: str) -> Iterator[Leaf]:
+    """`position` counts the earlier blocks of its kind. `beside` names the neighbours that a text would have."""
     if kind == "text":
         later = ["several text parts"] if position else []
         later += [f"a list of parts in {role}" for role in (SYSTEM, USER, ASSISTANT, RESULT) if role in place]
-        yield from _in_text(
-            block.get("text"), *place, PARTS, *later, *(["text beside a tool call"] if beside_call else [])
-        )
+        yield from _in_text(block.get("text"), *place, PARTS, *later, *beside)
     elif kind in ("image", "image_url"):
         yield from _in_image(block.get("source", block.get("image_url")), position, RESULT in place)
     elif kind == "tool_use":

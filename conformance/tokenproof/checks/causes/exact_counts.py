@@ -16,9 +16,10 @@ def exact_causes(inexact: list[Sighting]) -> list[Cause]:
         else:
             causes.append(new)
     wrong_tokenizers = [cause for cause in causes if cause.rule == TOKENIZER and cause.lead.is_must]
-    for cause in [cause for cause in causes if cause.rule == TEMPLATE and not cause.lead.failure.cause]:
-        # A wrong tokenizer spoils the counts of chats too.
-        if spoiling := next((other for other in wrong_tokenizers if cause.models <= other.models), None):
+    for cause in [cause for cause in causes if cause.rule == TEMPLATE]:
+        # A wrong tokenizer spoils the counts of chats too, unless they show a mistake of their own.
+        alike = (other for other in wrong_tokenizers if cause.lead.failure.cause in ("", other.lead.failure.cause))
+        if spoiling := next((other for other in alike if cause.models <= other.models), None):
             spoiling.waiting += cause.sightings
             causes.remove(cause)
     return causes

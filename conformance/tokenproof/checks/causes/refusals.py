@@ -77,10 +77,12 @@ def _take_steps(session: Session, place: Place) -> list[tuple[_Step, Exchange]]:
 
 
 def _answer(sighting: Sighting) -> tuple[int, str, bool]:
-    """Its status and words, without the numbers, places and model id that change from request to request."""
+    """Its status and words, without the numbers, places, model id and route, which vary with the request."""
     exchange = _refusal(sighting)
     message = sighting.checker.session.routes[exchange.request.route].error_message(exchange.answer)
-    words = re.sub(r"\S*[\d\[]\S*", "", message.replace(str(exchange.request.model), ""))
+    for name in str(exchange.request.model), exchange.request.route:
+        message = message.replace(name, "")
+    words = re.sub(r"\S*[\d\[]\S*", "", message)
     return exchange.answer.status, words, sighting.failure.fatal
 
 
