@@ -45,7 +45,7 @@ def main() -> None:
             return {}
 
         def start(name: str, counts: dict[int, int]) -> float:
-            seconds, output = run(commands[name])
+            seconds, output, _ = run(commands[name])
             if name in (COUNT, SCRIPT):
                 agree(counts, {0: int(re.findall(r"\d+", output.replace(",", ""))[0])}, name)
             return seconds

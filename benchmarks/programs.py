@@ -26,6 +26,7 @@ Command = Sequence[str | Path]
 class Run(NamedTuple):
     seconds: float
     output: str
+    cpu_seconds: float
 
 
 @contextmanager
@@ -43,15 +44,20 @@ def twelve_sources(scratch: Path) -> dict[str, str]:
     return real_models.twelve_sources(scratch)
 
 
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def run(command: Command, statuses: Sequence[int] = (0,)) -> Run:
     """Run in an empty folder, so that nothing stored by an earlier run helps."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
+        start, cpu_at_start = time.perf_counter(), _cpu_of_children()
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=MAX_SECONDS)
         seconds = time.perf_counter() - start
     if done.returncode not in statuses:
         sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
-    return Run(seconds, done.stdout)
+    return Run(seconds, done.stdout, _cpu_of_children() - cpu_at_start)
 
 
 @contextmanager

@@ -33,7 +33,8 @@ from measure import (
     rounds_option,
 )
 from programs import KEY, peers, reference, twelve_sources, workspace
-from tokenproof.spec.translate import to_messages_format
+
+from tokenproof.routes.messages_format import to_messages_format
 
 LLAMA, LITELLM, SMG = "llama-server", "LiteLLM", "smg"
 TEXT_MODEL = "GLM-5.2-3BIT-REAP"

@@ -16,7 +16,7 @@ from support.suite import ROOT
 from tokenproof_reference import DEMOS
 
 
-@pytest.mark.parametrize("page", ["docs/ci.md", "docs/reports.md"])
+@pytest.mark.parametrize("page", ["docs/ci.md", "docs/reports.md", "docs/tutorial.md"])
 def test_the_documented_workflow_passes_actionlint(page):
     workflow = re.search(r"```yaml\n(name: .*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
     subprocess.run(["git", "init", "-q"], check=True)

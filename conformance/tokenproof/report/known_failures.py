@@ -33,7 +33,9 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, (self.rule, some(self.cases, 2), self.endpoint, some(self.models, 2), self.only)))
+        fields = {"rule": self.rule, "case": some(self.cases, 2), "endpoint": self.endpoint}
+        fields |= {"model": some(self.models, 2), "only": self.only}
+        return "(" + "; ".join(f"{key}: {value}" for key, value in fields.items() if value) + ")"
 
 
 class KnownFailures:

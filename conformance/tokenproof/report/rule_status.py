@@ -8,7 +8,7 @@ from ..checks.checker import Checker
 from ..model.report import Problem, RuleReport, RuleStatus, Severity
 from ..spec.api import BASELINE_RULE
 from ..spec.plan import Check, Plan
-from ..text import printable, some
+from ..text import counted, printable, some
 from .problems import SEVERITIES
 
 NOT_SELECTED = "not selected"
@@ -75,7 +75,10 @@ def _status(checkers: list[Checker | None], breaches: list[_Breach], why_not_run
     if unjudged:
         reasons = Counter(checker.reason if checker else why_not_run for checker in unjudged)
         saw_nothing = len(unjudged) == len(checkers) and not any(checker and checker.is_partial for checker in unjudged)
-        return "not checked" if saw_nothing else "partly checked", some([why for why, _ in reasons.most_common()], 1)
+        # What was left out on purpose is the least news.
+        first, *others = sorted(reasons, key=lambda why: (why == NOT_SELECTED, -reasons[why]))
+        more = f" (and {counted(len(others), 'other reason')})" if others else ""
+        return "not checked" if saw_nothing else "partly checked", first + more
     void = [checker.reason for checker in checkers if checker and checker.outcome == "not applicable"]
     if len(void) == len(checkers):
         return "not applicable", void[0]

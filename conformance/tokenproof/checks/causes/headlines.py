@@ -46,7 +46,8 @@ def _of_one(sighting: Sighting, about: features.Features) -> str:
     before, after = (features.features(exchange.request) for exchange in compared)
     if after - before:
         otherwise = f"with {_named(_broadest(before - after))}" if before - after else "without it"
-        return f"a request with {_named(_broadest(after - before))} counts {last:,}; {otherwise}, it counts {first:,}"
+        held = _named(_broadest(after - before))
+        return f"a request with {held} counts {last:,}; the same {otherwise} counts {first:,}"
     names = mismatch.compared
     return f'two requests that should count alike count {first:,} ("{names[0]}") and {last:,} ("{names[1]}")'
 
