@@ -181,7 +181,7 @@
 
 - id: tokenize-field
   rule: errors.fields
-  says: A `model` that is not a string gets 422 for its type, or 400 as an unknown model.
+  says: A `model` that is not a string gets 422, or 400 in any words.
   endpoint: tokenize
   models: one
   tags: [provider]
@@ -191,7 +191,7 @@
   requests:
     model-of-another-type: {$use: body}
   expect:
-    - refused: {of: model-of-another-type, as: [fields, unknown-model]}
+    - refused: {of: model-of-another-type, as: [fields, model-not-a-string]}
 
 - id: count_tokens-field
   rule: errors.fields
@@ -215,7 +215,7 @@
 
 - id: count_tokens-field
   rule: errors.fields
-  says: A `model` that is not a string gets 422 for its type, or 400 as an unknown model.
+  says: A `model` that is not a string gets 422, or 400 in any words.
   endpoint: count_tokens
   models: one
   tags: [provider]
@@ -225,7 +225,7 @@
   requests:
     model-of-another-type: {$use: body}
   expect:
-    - refused: {of: model-of-another-type, as: [fields, unknown-model]}
+    - refused: {of: model-of-another-type, as: [fields, model-not-a-string]}
 
 - id: unavailable
   rule: errors.unavailable

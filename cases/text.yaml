@@ -139,6 +139,7 @@
   rule: text.any
   says: A word of 120,000 letters is counted.
   endpoint: tokenize
+  alone: true # some servers never recover from it
   requests:
     run: {text: {$repeat: {text: a, times: 120000}}}
   expect:

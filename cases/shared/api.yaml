@@ -43,6 +43,13 @@ errors:
     type: invalid_request_error
     starts: "{endpoint} is available for the hosted open models; unknown model:"
     anthropic: true
+  model-not-a-string:
+    when: a model that is not a string
+    about: the model's type
+    rule: errors.model
+    status: 400
+    type: invalid_request_error
+    anthropic: true
   no-input:
     when: neither `text` nor `messages`
     about: the input

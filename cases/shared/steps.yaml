@@ -3,6 +3,7 @@
 
 a-text: {rules: [text.any], request: Hello there}
 an-empty-text: {rules: [text.empty], request: ""}
+a-blank-text: {rules: [text.any], request: " "}
 a-chat: {rules: [roles.counted], request: {$use: chat}}
 a-system-prompt: {rules: [system.forms, roles.counted], request: {messages: [{role: system, content: Be brief.}, {$use: question}]}}
 a-developer-message: {rules: [roles.developer], request: {messages: [{role: developer, content: Be brief.}, {$use: question}]}}
@@ -13,7 +14,7 @@ a-tool: {rules: [tools.definitions], request: {$use: chat, tools: [{$use: tool}]
 a-tool-round: {rules: [tools.history], request: {messages: [{$use: question}, {$use: calling}, {$use: result}]}}
 a-tool-round-with-tools: {rules: [tools.history], request: {$use: round}}
 a-result-as-parts:
-  rules: [tools.history]
+  rules: [tools.history, compat.real-body]
   request: {$use: round, messages: [{$use: question}, {$use: calling}, {$use: result, content: [{$use: lead-part}]}]}
 an-image: {rules: [image.patches], request: {$use: image-turn, with: {image: {$image: {size: [28, 28]}}}}}
 an-image-by-url: {rules: [image.url], request: {$use: image-turn, with: {image: {$image: {url: "https://images.invalid/a.png"}}}}}

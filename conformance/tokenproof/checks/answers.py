@@ -107,8 +107,6 @@ def _flaw_in_wording(exchange: Exchange, error: Error) -> tuple[str, str, str] |
     whole, start = (
         text.format(endpoint=request.endpoint, model=request.model) for text in (error.message, error.starts)
     )
-    if whole and not isinstance(request.model, str):  # how a model of another type is echoed is open
-        whole, start = "", error.message.partition("{model}")[0].format(endpoint=request.endpoint).rstrip()
     if (whole and message != whole) or not message.startswith(start) or error.contains not in message:
         return "error.message", whole or (f"{start}…" if start else f"… {error.contains} …"), message
     return None

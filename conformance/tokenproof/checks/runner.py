@@ -187,5 +187,7 @@ def _given_up(session: Session, error: GaveUp) -> Failure:
     rule = {TargetDown: "errors.no-crash", RateLimited: "free.no-rate-limit"}.get(type(error), "")
     actual = describe(session.target, error.exchange.answer)
     failure = Failure(rule, str(error), "200 and a count", actual, {"last": error.exchange}, blocks=True, fatal=True)
+    if isinstance(error, TargetDown) and error.first_failed:
+        failure.exchanges["the first to fail"] = error.first_failed
     failure.cause = type(error).__name__
     return failure

@@ -31,6 +31,8 @@ class GaveUp(Exception):
 class TargetDown(GaveUp):
     """It no longer counts a request that it has counted, or leaves too many unanswered."""
 
+    first_failed: Exchange | None = None
+
 
 class RateLimited(GaveUp):
     """A route answers 429 at just above the limit that it should be free of."""
@@ -176,10 +178,10 @@ class Sender:
             self._given_up.setdefault("", TargetDown(reason, failed))
         async with self._health:
             if self._counted and "" not in self._given_up and self._up_at.get(counted, 0) < failed_at:
-                await self._try_again(counted)
+                await self._try_again(counted, failed)
         return "" not in self._given_up
 
-    async def _try_again(self, counted: Request) -> None:
+    async def _try_again(self, counted: Request, failed: Exchange) -> None:
         for attempts, wait in enumerate((*WAITS_WHILE_UNAVAILABLE, None)):
             sent_at = await self.pacer.wait()
             exchange = await self._attempt(counted)
@@ -193,6 +195,6 @@ class Sender:
                 break
             await self._wait_out(answer, wait)
         gets = answer.status or "no answer"
-        self._given_up[""] = TargetDown(
-            f"The target went down: a request that it had counted now gets {gets}", exchange
-        )
+        down = TargetDown(f"The target went down: a request that it had counted now gets {gets}", exchange)
+        down.first_failed = failed
+        self._given_up[""] = down

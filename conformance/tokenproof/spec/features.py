@@ -46,6 +46,8 @@ RULES_OF_FEATURES = {
     "a character beyond U+FFFF": ["text.any"],
     "text beyond ASCII": ["text.any"],
     "a blank text": ["text.any"],
+    "`cache_control` on a block": ["compat.real-body"],
+    "more than 2 MiB": ["limits.body"],
 }
 """The rules that are about a feature, the narrowest first."""
 
@@ -185,6 +187,8 @@ def _in_content(content: Any, *place: str) -> Iterator[Leaf]:
     if not _are_objects(content):
         yield from _in_text(content, *place)
         return
+    if RESULT in place:  # whatever the parts are
+        yield _leaf(True, *place, f"a list of parts in {RESULT}")
     kinds: Counter[str] = Counter()
     present = {str(block.get("type")) for block in content}
     beside = [feature for kind, feature in _TEXT_BESIDE.items() if kind in present]

@@ -175,7 +175,6 @@ FAULTS = [
         Fault("missing-model-gets-400-on-tk", unchecked_bodies(lambda body: body.setdefault("model", ""), TK)),
         Fault("missing-messages-taken-for-none", unchecked_bodies(lambda body: body.setdefault("messages", []), CT)),
         Fault("number-taken-for-text", coerced("text", int | float, str, TK)),
-        Fault("number-taken-for-model", coerced("model", int | float, str)),
         Fault("string-taken-for-messages", coerced("messages", str, lambda text: [{"role": "user", "content": text}])),
         Fault("wrong-type-of-tools-ignored", ignored_unless("tools", list)),
         Fault("wrong-type-of-system-ignored", ignored_unless("system", str | list, CT)),

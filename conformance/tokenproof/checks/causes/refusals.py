@@ -98,13 +98,17 @@ def _by_trigger(refused: list[Sighting], counted: dict[Place, set[Features]]) ->
             unexplained += [each for each in left if each in taken]
         left = [each for each in left if each not in taken]
     # Many narrow triggers are a sign that none is the true one.
-    if (unexplained or len(causes) > 2) and _common(refused):
-        return [_cause(refused, _common(refused))]
-    return [*causes, _cause(unexplained, _common(unexplained))] if unexplained else causes
+    if (unexplained or len(causes) > 2) and (likeliest := _likeliest(refused, counted)):
+        return [_cause(refused, likeliest)]
+    return [*causes, _cause(unexplained, _likeliest(unexplained, counted))] if unexplained else causes
 
 
-def _common(refused: list[Sighting]) -> Features:
-    return frozenset.intersection(*(each.features for each in refused)) - {features.CHAT, features.USER}
+def _likeliest(refused: list[Sighting], counted: dict[Place, set[Features]]) -> Features:
+    """Of the features that all of them hold, the one that the fewest counted requests hold too."""
+    common = frozenset.intersection(*(each.features for each in refused)) - {features.CHAT, features.USER}
+    others = frozenset().union(*(counted[each.place] for each in refused))
+    rarest = sorted(features.narrowest(common), key=lambda feature: sum(feature in other for other in others))
+    return frozenset(rarest[:1])
 
 
 def _cause(refused: list[Sighting], trigger: Features) -> Cause:
@@ -156,7 +160,7 @@ def _joined(session: Session, causes: list[Cause], counted: dict[Place, set[Feat
     if len(certain) == len(causes) <= 2:
         first.headline = f"Every request with {', or '.join(certain)} {got}"
     else:
-        held = features.narrowest(first.features or first.lead.features)
+        held = features.narrowest(first.features)
         first.headline = f"A valid request with {held[0]} {got}" if held else f"A valid request {got}"
         if any(first.features <= other for other in counted[first.lead.place]):
             first.features = frozenset()  # other requests that hold them are counted, so they set nothing off

@@ -54,9 +54,8 @@ def text_ignores_tools(draw: st.DrawFn) -> Json:
 
 
 def any_text_counts(draw: st.DrawFn) -> Json:
-    # An ignored field keeps the request from the exact comparison: libraries differ on the newest characters.
     text = draw(any_text)
-    return _adds({"text": text, "user": "any"}, {"text": {"$join": [text, _PASSAGE]}, "user": "any"}, at_least=100)
+    return _adds({"text": text}, {"text": {"$join": [text, _PASSAGE]}}, at_least=100)
 
 
 def developer_is_system(draw: st.DrawFn) -> Json:
@@ -178,8 +177,7 @@ def wrong_types(draw: st.DrawFn, endpoint: str) -> Json:
     name = draw(st.sampled_from(list(types)))
     wrong = draw(_anything_but(types[name]))
     body = {name: wrong} if name == "text" else _native(draw(conversations(with_tools=False)), endpoint) | {name: wrong}
-    # A model of another type is also no hosted model's id.
-    errors = ["fields", "unknown-model"] if name == "model" else "fields"
+    errors = ["fields", "model-not-a-string"] if name == "model" else "fields"
     return {
         "endpoint": endpoint,
         "requests": {"request": body},
