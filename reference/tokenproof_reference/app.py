@@ -12,10 +12,10 @@ import msgspec
 from .conversation import Endpoint, Json
 from .counter import Counter
 from .errors import ApiError, LoadError, unavailable
-from .lanes import Lanes, SlowTemplate
+from .lanes import Lanes, SlowTemplate, at_once
 from .layouts.clock import Interrupted
 from .model import Model
-from .upload import ARRIVED, ClientLeft, Receive, Send, Upload
+from .upload import ClientLeft, Receive, Send, Upload
 
 PATHS: dict[str, Endpoint] = {"/v1/tokenize": "tokenize", "/v1/messages/count_tokens": "count_tokens"}
 LOAD_WAIT_SECONDS = 20
@@ -42,7 +42,7 @@ class App:
             return
         headers = dict(scope["headers"])
         endpoint = PATHS.get(scope["path"])
-        upload = Upload(headers, receive, ARRIVED in scope)
+        upload = Upload(headers, receive)
         try:
             status, reply = 200, await self._route(scope, endpoint, headers, upload)
         except ApiError as error:
@@ -79,11 +79,10 @@ class App:
             raise ApiError(404, "no such path")
         if scope["method"] != (method := "POST" if endpoint else "GET"):
             raise ApiError(405, f"use {method}")
-        self.authenticate(headers)
         if endpoint is None:
+            self.authenticate(headers)
             return self.model_list()
-        self.check_media_type(headers)
-        self.check_encoding(headers)
+        self._admit(headers)
         await upload.receive()
         try:
             return await self._count(endpoint, upload)
@@ -94,6 +93,19 @@ class App:
             except TimeoutError:
                 raise LoadError(f"{waiting.model_id} is still loading") from None
             return await self._count(endpoint, upload)
+
+    def count_at_once(self, endpoint: Endpoint, headers: dict[bytes, bytes], body: bytes) -> bytes | None:
+        """The reply to a small POST that has arrived whole. None if it gets no count, or must wait for one."""
+        try:
+            self._admit(headers)
+            return msgspec.json.encode(at_once(partial(self.answer, endpoint), body))
+        except Exception:  # the usual way meets it again, and answers for it
+            return None
+
+    def _admit(self, headers: dict[bytes, bytes]) -> None:
+        self.authenticate(headers)
+        self.check_media_type(headers)
+        self.check_encoding(headers)
 
     def authenticate(self, headers: dict[bytes, bytes]) -> None:
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")

@@ -1,6 +1,7 @@
 """Decides on which thread a count runs, so that no count holds up the others for long."""
 
 import asyncio
+import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from .conversation import Json
 from .layouts.clock import PATIENCE, Patience
 from .upload import ClientLeft, Upload
 
-HUGE_BODY_BYTES = 2 << 20
+AT_ONCE_BYTES, HUGE_BODY_BYTES = 32 << 10, 5 << 20
 SHARED_SECONDS, SHARED_SECONDS_A_MEGABYTE = 0.1, 2  # how long a template may hold a thread that other models need
 TRIM_AFTER_SECONDS = 0.5  # a quicker count has freed too little to be worth handing back
 Answer = Callable[[bytes], Json]
@@ -25,12 +26,14 @@ class SlowTemplate(Exception):
 
 
 class Lanes:
-    """A small body is counted at once, and a larger one in one of two lanes. A lane's one count at a time bounds
-    memory. A count whose template is slow starts again in a lane that only its model uses.
+    """The smallest bodies are counted at once, and others that stay in memory on up to four cores. To bound memory,
+    large ones are counted two at a time, and huge ones singly. A count whose template is slow starts again in a lane
+    that only its model uses.
     """
 
     def __init__(self) -> None:
-        self._large, self._huge = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._small = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+        self._large, self._huge = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
         self._own: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._in_own_lane: Counter[str] = Counter()
 
@@ -40,10 +43,13 @@ class Lanes:
             patience.seconds = 0
 
     async def run(self, answer: Answer, upload: Upload) -> Json:
-        patience = Patience(SHARED_SECONDS + SHARED_SECONDS_A_MEGABYTE * upload.size / 1e6)
+        patience = _shared_patience(upload.size)
         try:
+            if upload.size <= AT_ONCE_BYTES:
+                return at_once(answer, upload.read())
             if upload.small:
-                return _answer(answer, upload, patience)
+                loop = asyncio.get_running_loop()
+                return await loop.run_in_executor(self._small, _answer, answer, upload.read(), patience)
             return await _in_lane(
                 self._huge if upload.size > HUGE_BODY_BYTES else self._large, answer, upload, patience
             )
@@ -54,6 +60,14 @@ class Lanes:
             return await _in_lane(self._own[model_id], answer, upload, Patience(inf))
         finally:
             self._in_own_lane[model_id] -= 1
+
+
+def at_once(answer: Answer, body: bytes) -> Json:
+    return _answer(answer, body, _shared_patience(len(body)))
+
+
+def _shared_patience(size: int) -> Patience:
+    return Patience(SHARED_SECONDS + SHARED_SECONDS_A_MEGABYTE * size / 1e6)
 
 
 async def _in_lane(lane: ThreadPoolExecutor, answer: Answer, upload: Upload, patience: Patience) -> Json:
@@ -71,10 +85,10 @@ async def _in_lane(lane: ThreadPoolExecutor, answer: Answer, upload: Upload, pat
         left.cancel()
 
 
-def _answer(answer: Answer, upload: Upload, patience: Patience) -> Json:
+def _answer(answer: Answer, body: bytes, patience: Patience) -> Json:
     token = PATIENCE.set(patience)
     try:
-        return answer(upload.read())
+        return answer(body)
     finally:
         PATIENCE.reset(token)
 
@@ -82,7 +96,7 @@ def _answer(answer: Answer, upload: Upload, patience: Patience) -> Json:
 def _answer_and_trim(answer: Answer, upload: Upload, patience: Patience) -> Json:
     start = time.monotonic()
     try:
-        return _answer(answer, upload, patience)
+        return _answer(answer, upload.read(), patience)
     finally:
         if time.monotonic() - start > TRIM_AFTER_SECONDS:
             memory.trim()

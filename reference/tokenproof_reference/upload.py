@@ -13,7 +13,6 @@ from .wire.body import MAX_BODY_BYTES
 Receive = Callable[[], Awaitable[Json]]
 Send = Callable[[Json], Awaitable[None]]
 
-ARRIVED = "tokenproof.body_arrived"  # a key of the ASGI scope: the server already holds the whole body
 SMALL_BODY_BYTES = 160 << 10
 PATIENCE_SECONDS = 10
 MIN_BYTES_A_SECOND = 32 << 10
@@ -26,8 +25,7 @@ class ClientLeft(Exception):
 class Upload:
     """A small body stays in memory. A larger one waits for its turn in a temporary file."""
 
-    def __init__(self, headers: dict[bytes, bytes], receive: Receive, arrived: bool = False) -> None:
-        self._arrived = arrived
+    def __init__(self, headers: dict[bytes, bytes], receive: Receive) -> None:
         self._receive = receive
         self._declared = int(headers.get(b"content-length", 0))
         self._head = b""
@@ -40,8 +38,6 @@ class Upload:
         return self._file is None
 
     async def receive(self) -> None:
-        if self._arrived and self.unread:  # no need for a timer, which is much of a small request's cost
-            self._keep(await self._next())
         now = asyncio.get_running_loop().time
         allowed_until = now() + PATIENCE_SECONDS
         while max(self._declared, self.size) <= MAX_BODY_BYTES:

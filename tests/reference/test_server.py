@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -89,7 +90,7 @@ def test_a_huge_count_delays_no_smaller_one_and_none_is_made_for_a_client_that_l
             return super().count(request, model)
 
     def huge(text):
-        return {**ONE_TOKEN, "text": text, "padding": " " * 3_000_000}
+        return {**ONE_TOKEN, "text": text, "padding": " " * 6_000_000}
 
     client = serve(Held(demo.catalog))
     with ThreadPoolExecutor() as pool:
@@ -192,3 +193,30 @@ def test_a_compressed_body_is_refused_by_name(client, encode, declared, named):
     reply = client.post(TK, content=encode(json.dumps(ONE_TOKEN).encode()), headers=headers)
     assert reply.status_code == 400
     assert named in reply.json()["error"]["message"]
+
+
+def test_answers_keep_their_order_however_the_requests_are_cut(client):
+    """Whole small requests take a short cut, and refused, large and cut ones do not."""
+    bodies = [{**ONE_TOKEN, "text": ""}, {"model": "nobody", "text": "a"}, ONE_TOKEN]
+    bodies += [{**ONE_TOKEN, "padding": " " * 50_000}, {**ONE_TOKEN, "text": ""}, ONE_TOKEN]
+    contents = [json.dumps(body).encode() for body in bodies]
+    stream = b"".join(HEAD + b"content-length: %d\r\n\r\n%b" % (len(content), content) for content in contents)
+    stream += HEAD + b"connection: close\r\ncontent-length: 0\r\n\r\n"
+    for size in len(stream), 4096, 131, 37:
+        connection = connect(client)
+        for at in range(0, len(stream), size):
+            connection.sendall(stream[at : at + size])
+        answers = re.findall(rb'HTTP/1.1 (4\d\d)|"tokens":(\d)', until_closed(connection))
+        assert [b"".join(answer) for answer in answers] == [b"0", b"400", b"1", b"1", b"0", b"1", b"400"]
+
+
+def test_a_connection_in_use_is_not_taken_for_a_stalled_one(serve, demo):
+    client = serve(demo, timeout_keep_alive=0.3)
+    content = json.dumps(ONE_TOKEN).encode()
+    with connect(client) as connection:
+        for _ in range(50):
+            connection.sendall(HEAD + b"content-length: %d\r\n\r\n%b" % (len(content), content))
+            answer = b""
+            while not answer.endswith(b"}"):
+                answer += connection.recv(4096) or pytest.fail("the connection was closed")
+            time.sleep(0.02)
