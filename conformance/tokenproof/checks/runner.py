@@ -63,6 +63,9 @@ def perform(session: Session, checks: list[Check]) -> Iterator[list[Checker]]:
     written = stages["written"]
     batches = [written[at : at + CHECKS_A_BATCH] for at in range(0, len(written), CHECKS_A_BATCH)]
     _send(stages["procedures"] + (batches[0] if batches else []))
+    # Hypothesis collects garbage when it first runs, which is quick only while few answers are held.
+    for checker in stages["generated"][:1]:
+        _generate(checker)
     for batch, following in zip_longest(batches, batches[1:]):
         _send(following or [])
         yield _judged(batch)
@@ -71,12 +74,14 @@ def perform(session: Session, checks: list[Check]) -> Iterator[list[Checker]]:
 
     session.progress.stage("Checking large and generated requests", len(stages["large"]) + len(stages["generated"]))
     large = [list(group) for _, group in groupby(stages["large"], lambda checker: checker.case.id)]
-    # A large request keeps the target busy, and generating cases keeps this process busy, so they go side by side.
-    for group, generated in zip_longest(large, stages["generated"]):
+    # While a large request keeps the target busy, this process builds the next one and generates cases.
+    for group, following, generated in zip_longest(large, large[1:], stages["generated"][1:]):
         _send(group or [], LARGE_AT_A_TIME)
+        for checker in following or []:
+            _take(checker, _begin)
+            _take(checker, _expand)
         if generated:
-            _take(generated, _begin)
-            _take(generated, _named("properties.search:generate"))
+            _generate(generated)
         yield _judged(group or [])
     _send(stages["generated"])
     yield _judged(stages["generated"])
@@ -108,11 +113,21 @@ def _send(checkers: list[Checker], at_a_time: int = 0) -> None:
         _take(checker, _begin)
         procedure = _procedure(checker)
         if procedure is None:
-            _take(checker, queue_requests)
+            _take(checker, lambda each: queue_requests(each, each.expanded))
         elif procedure.queue:
             _take(checker, _named(procedure.queue))
     if checkers:
         checkers[0].target.flush(at_a_time)
+
+
+def _expand(checker: Checker) -> None:
+    if not checker.case.procedure:
+        checker.expanded = checker.expand()
+
+
+def _generate(checker: Checker) -> None:
+    _take(checker, _begin)
+    _take(checker, _named("properties.search:generate"))
 
 
 def _judged(checkers: list[Checker]) -> list[Checker]:

@@ -4,7 +4,7 @@ import asyncio
 import re
 import ssl
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
@@ -58,7 +58,7 @@ class Connections:
 
     def __init__(self, url: str, ca_bundle: str = "") -> None:
         self._client, self._ca_bundle = _client(url, ca_bundle), ca_bundle
-        self._started: dict[object, float] = {}
+        self._started: dict[asyncio.Event, float] = {}
 
     async def close(self) -> None:
         await self._client.close()
@@ -69,14 +69,16 @@ class Connections:
         """`pause` comes between the headers and the body."""
         if request.headers and not "".join(headers.values()).isascii():
             return await self._attempt_with_httpx(method, url, headers, request, timeout)
-        now, ticket = time.monotonic(), object()
+        now, ended = time.monotonic(), asyncio.Event()
         # A server that serves one connection at a time leaves the others waiting until this one closes.
         if now - next(iter(self._started.values()), now) > STARVING_SECONDS:
             headers = headers | {"connection": "close"}
-        self._started[ticket] = now
+        self._started[ended] = now
         try:
             builder = self._client.request(method, url).headers(headers).timeout(timedelta(seconds=timeout))
-            async with _with_body(builder, method, request, pause).build_streamed() as response:
+            if method == "POST":
+                builder = _with_body(builder, request, pause, ended)
+            async with builder.build_streamed() as response:
                 body = await response.body_reader.read(MAX_ANSWER_BYTES + 1)
                 return _answer(response.status, response.headers, bytes(body or b""))
         except RequestTimeoutError as error:
@@ -90,7 +92,8 @@ class Connections:
         except RequestError as error:
             return Answer(breakdown=Breakdown.DROPPED, text=f"the connection broke: {_innermost_cause(error)}")
         finally:
-            del self._started[ticket]
+            del self._started[ended]
+            ended.set()
 
     async def _attempt_with_httpx(
         self, method: str, url: str, headers: dict[str, str], request: Request, timeout: float
@@ -123,19 +126,22 @@ def _innermost_cause(error: RequestError | BuilderError) -> str:
     return str(causes[-1]["message"] if causes else error.message)
 
 
-def _with_body(builder: RequestBuilder, method: str, request: Request, pause: float) -> RequestBuilder:
-    if method != "POST":
-        return builder
+def _with_body(builder: RequestBuilder, request: Request, pause: float, ended: asyncio.Event) -> RequestBuilder:
+    async def upload() -> AsyncIterator[bytes]:
+        await asyncio.sleep(pause)
+        for piece in _pieces(request):
+            if ended.is_set():  # an early refusal ends the upload
+                return
+            yield piece
+
     if request.chunked:
-        return builder.body_stream(_in_pieces(request, pause))
+        return builder.body_stream(upload())
     if pause or request.padding or not request.body:
-        return builder.header("content-length", str(request.size)).body_stream(_in_pieces(request, pause))
+        return builder.header("content-length", str(request.size)).body_stream(upload())
     return builder.body_bytes(request.body)
 
 
-async def _in_pieces(request: Request, pause: float) -> AsyncIterator[bytes]:
-    """An early refusal ends the upload."""
-    await asyncio.sleep(pause)
+def _pieces(request: Request) -> Iterator[bytes]:
     start, end = request.body[:-1], request.body[-1:]
     for at in range(0, len(start), PIECE_BYTES):
         yield start[at : at + PIECE_BYTES]

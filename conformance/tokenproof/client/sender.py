@@ -14,6 +14,8 @@ from .connection import Connections
 WAITS_WHILE_UNAVAILABLE = (0.1, 0.4, 1.0, 2.5, 4.0)
 WAITS_AFTER_DROP = (0.05, 0.15, 0.4)
 UNAVAILABLE = (502, 503, 504)
+EARLY_REFUSAL_SECONDS = 0.05
+"""A pause before the body lets an early 413 arrive. That spares the upload, and a reset that would destroy it."""
 MAX_STALLS = 3
 PAID_A_MINUTE = 100
 LARGE_BYTES = 1_000_000
@@ -67,7 +69,8 @@ class Sender:
         # Once errors have lasted the run is red, and waiting out each further one would only make it slow.
         patience = WAITS_WHILE_UNAVAILABLE[: 1 if self._lasting_errors > MAX_STALLS else None]
         while_unavailable, after_drop = iter(patience), iter(WAITS_AFTER_DROP)
-        first_sent_at, pause, unavailable = 0.0, 0.0, None
+        first_sent_at, unavailable = 0.0, None
+        pause = EARLY_REFUSAL_SECONDS if request.padding and not request.chunked else 0
         while True:
             sent_at = await self.pacer.wait()
             first_sent_at = first_sent_at or sent_at
@@ -91,8 +94,7 @@ class Sender:
                 await self._wait_out(answer, wait)
             elif answer.breakdown not in (None, Breakdown.TIMEOUT, Breakdown.ENDLESS) and (wait := next(after_drop, 0)):
                 await asyncio.sleep(wait)
-                # A pause lets an early 413 arrive before the body, and before the reset that destroys it.
-                pause = 0.05 if request.size > 16_384 else 0
+                pause = EARLY_REFUSAL_SECONDS if request.size > 16_384 else 0
             elif answer.status != 500 or self._recovered_at < sent_at or sent_at > first_sent_at:
                 self._lasting_errors += answer.status in UNAVAILABLE
                 return exchange

@@ -21,7 +21,7 @@ from .address import Address
 from .sender import Sender
 
 T = TypeVar("T")
-NEAR_CONNECTIONS = 8
+NEAR_CONNECTIONS = 16
 
 
 class _Batch:
