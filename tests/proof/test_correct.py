@@ -5,13 +5,20 @@ import zlib
 import pytest
 
 from servers.correct import CORRECT
+from support.sampling import EXHAUSTIVE, is_sampled
 from support.subjects import check
 from support.suite import findings
 
+RUNS = [
+    pytest.param(server, exact, id=f"{server.name}-{'exact' if exact else 'relations'}")
+    for server in CORRECT
+    for exact in (False, True)
+    if EXHAUSTIVE or exact == is_sampled(server.name, one_in=2)
+]
+
 
 @pytest.mark.slow
-@pytest.mark.parametrize("exact", [False, True], ids=["relations", "exact"])
-@pytest.mark.parametrize("server", CORRECT, ids=lambda server: server.name)
+@pytest.mark.parametrize(("server", "exact"), RUNS)
 def test_passes_the_whole_suite(server, exact, monkeypatch):
     """On both models, with a seed of its own that stays when the list changes."""
     report = check(server, monkeypatch, exact, seed=zlib.crc32(server.name.encode()) % 1000)

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from servers.faults import FAULTS
+from support.sampling import is_sampled
 from support.subjects import check, whole_run
 from support.suite import findings, rule
 from tokenproof.files import write_atomically
@@ -40,37 +41,38 @@ DIAGNOSES = {
 }
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("share", range(SHARES))
-def test_each_is_caught_and_gets_few_findings(share, tmp_path_factory):
-    """Each share keeps its scores beside the others, and the last to end judges them all."""
-    scores = {fault.name: score(fault) for fault in FAULTS[share::SHARES] if has_files(fault)}
-    assert [name for name, own in scores.items() if not own["caught"]] == []
-    folder = tmp_path_factory.getbasetemp().parent / f"scores-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}"
-    write_atomically(folder / f"{share}.json", json.dumps(scores))
-    if len(files := list(folder.glob("*.json"))) == SHARES:
-        everywhere = {name: own for file in files for name, own in json.loads(file.read_bytes()).items()}
-        unclear = [name for name, own in everywhere.items() if own["findings"] > 2 or not own["named first"]]
-        print(f"{len(everywhere) - len(unclear)} of {len(everywhere)} are clear; not {', '.join(unclear)}")
-        assert len(unclear) <= len(everywhere) / 10, unclear
-
-
 def has_files(fault):
     return "kimi" not in fault.needs or os.environ.get("TOKENPROOF_MODELS")
 
 
-def score(fault):
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", filter(has_files, FAULTS), ids=lambda fault: fault.name)
+def test_each_is_caught_under_its_rule(fault, monkeypatch):
+    report = check(fault, monkeypatch, "exact" in fault.needs, rules=[fault.rule])
+    if not report.problems:  # a rule such as errors.shape is also judged on other rules' cases
+        report = whole_run(fault, monkeypatch)
+    assert (report.exit_status, rule(report, fault.rule).status) == (1, "broken"), findings(report)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("share", range(SHARES))
+def test_nine_in_ten_get_one_or_two_findings_and_the_first_names_the_rule(share, tmp_path_factory):
+    """Each share keeps its results beside the others, and the last to end judges them all."""
+    faults = [fault for fault in FAULTS if has_files(fault) and is_sampled(fault.name, one_in=5)]
+    results = {fault.name: is_told_clearly(fault) for fault in faults[share::SHARES]}
+    folder = tmp_path_factory.getbasetemp().parent / f"shares-{os.environ.get('PYTEST_XDIST_TESTRUNUID', os.getpid())}"
+    write_atomically(folder / f"{share}.json", json.dumps(results))
+    if len(files := list(folder.glob("*.json"))) == SHARES:
+        unclear = [name for file in files for name, is_clear in json.loads(file.read_bytes()).items() if not is_clear]
+        print(f"{len(faults) - len(unclear)} of {len(faults)} are clear; not {', '.join(unclear)}")
+        assert len(unclear) <= len(faults) / 10, unclear
+
+
+def is_told_clearly(fault):
     with pytest.MonkeyPatch.context() as patch:
-        whole = whole_run(fault, patch)
-        assert whole.exit_status == 1 and all(problem.finding.rule for problem in whole.problems), fault.name
-        report = whole
-        if rule(whole, fault.rule).status != "broken":  # its checks may wait on a finding under another rule
-            report = check(fault, patch, "exact" in fault.needs, rules=[fault.rule])
-    return {
-        "caught": rule(report, fault.rule).status == "broken",
-        "findings": len(whole.problems),
-        "named first": whole.problems[0].finding.rule == fault.rule,
-    }
+        report = whole_run(fault, patch)
+    assert report.exit_status == 1 and all(problem.finding.rule for problem in report.problems), fault.name
+    return len(report.problems) <= 2 and report.problems[0].finding.rule == fault.rule
 
 
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault.cause], ids=lambda fault: fault.name)

@@ -3,6 +3,7 @@
 import pytest
 
 from support.real_models import twelve_sources
+from support.sampling import EXHAUSTIVE
 from support.suite import findings, run_suite
 from tokenproof_reference import Catalog, Counter
 from tokenproof_reference.app import App
@@ -28,8 +29,8 @@ def test_the_whole_suite(served, exact):
     assert (report.colour, verified) == ("green", [12, 12] if exact else [8, 6])
 
 
-@pytest.mark.parametrize("seed", range(1, 21))
-def test_the_properties_and_the_dealt_cases_over_twenty_seeds(served, seed):
+@pytest.mark.parametrize("seed", range(1, 21 if EXHAUSTIVE else 4))
+def test_the_properties_and_the_dealt_cases_under_other_seeds(served, seed):
     report = run_suite(lambda check: check.case.property or check.case.models == "some", **served[0], seed=seed)
     assert not report.problems, findings(report)
     assert "passed" in {result.status for result in report.results}

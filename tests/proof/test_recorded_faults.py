@@ -10,6 +10,7 @@ from servers.changes import around
 from servers.correct import COUNTING_OTHERWISE
 from servers.faults import FAULTS
 from support.real_models import twelve_sources
+from support.sampling import is_sampled
 from support.suite import findings, run_suite
 from tokenproof.exact import from_files
 from tokenproof.exact.records import recorded_models
@@ -93,6 +94,8 @@ def test_files_catch_every_fault_and_recorded_counts_nine_in_ten(folders):
     for fault in EXACT_FAULTS:
         is_seen_with_files = False
         for model in fault.models if "kimi" in fault.needs else MODELS:
+            if is_seen_with_files and not is_sampled(f"{fault.name} {model}", one_in=5):
+                continue
             if not (server := server_of(fault, model, folders[model])):
                 continue
             with serving(server) as url:

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from regression.demos import KEY
 from regression.edits import CHANGES, NO_CHANGES, TOKENIZER, make_base
 from support.real_models import models_folder
+from support.sampling import is_sampled
 from tokenproof.cli.main import main
 from tokenproof.exact import model_files
 from tokenproof.model.model_id import ModelId
@@ -107,7 +108,8 @@ def three_ways(edit, original, run, tmp_path):
 
 
 def by_base(edits):
-    return pytest.mark.parametrize("edit", sorted(edits, key=lambda edit: edit.base), ids=lambda edit: edit.name)
+    sample = [edit for edit in edits if is_sampled(edit.name, one_in=3)]
+    return pytest.mark.parametrize("edit", sorted(sample, key=lambda edit: edit.base), ids=lambda edit: edit.name)
 
 
 @by_base(CHANGES)

@@ -20,7 +20,8 @@ def find_causes(session: Session, checkers: list[Checker], may_ask: bool) -> lis
     by_symptom: dict[Symptom, list[Sighting]] = defaultdict(list)
     for sighting in sightings_of(checkers):
         failure = sighting.failure
-        if failure.blocks or failure.rule in selected:
+        is_named_cause = failure.symptom is Symptom.INEXACT and failure.also_breaks in selected
+        if failure.blocks or failure.rule in selected or is_named_cause:
             by_symptom[failure.symptom].append(sighting)
     if not by_symptom:
         return []

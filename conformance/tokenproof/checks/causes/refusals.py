@@ -134,9 +134,9 @@ def _lead_with_a_step(cause: Cause, steps: list[tuple[_Step, Exchange]]) -> None
     """If the simplest request with the trigger is refused alike, it is the evidence, and its rule is the one broken."""
     lead = cause.lead
     for step, exchange in steps if cause.features else ():
-        if exchange.answer.status == _refusal(lead).answer.status and cause.features <= features.features(
-            exchange.request
-        ):
+        held = features.features(exchange.request)
+        is_simpler = all(part in lead.features for part in (features.CALL, features.IMAGE) if part in held)
+        if exchange.answer.status == _refusal(lead).answer.status and cause.features <= held and is_simpler:
             met = {each.failure.rule for each in cause.sightings}
             rule = next((rule for rule in step.rules if rule in met), step.rules[0])
             if own := [each for each in cause.sightings if each.failure.rule == rule]:
