@@ -1,6 +1,6 @@
 """LiteLLM's proxy counts by itself, whatever the server behind it does."""
 
-from support.peer_runs import KEY, MODEL, advice, bodies, check, confirm_by_curl, first_finding, found, post
+from support.peer_runs import KEY, MODEL, advice, bodies, check, confirm_by_curl, found, post
 from support.peers import litellm, llama_server
 from support.suite import findings
 
@@ -15,7 +15,8 @@ def test_it_drops_parts_of_schemas_counts_in_pieces_and_bills_otherwise():
         assert f"fit --profile=anthropic and --profile=openai, with --model={MODEL}." in advice(url)
 
         # The server behind it reads the text that it leaves out.
-        path, schemas = "/v1/messages/count_tokens", bodies(first_finding(report, "tools.definitions"))
+        lost = next(each.finding for each in report.problems if each.finding.summary.startswith("Nothing is counted"))
+        path, schemas = "/v1/messages/count_tokens", bodies(lost)
         assert len({post(url, path, body)["input_tokens"] for body in schemas}) == 1
         short, long = (post(upstream, path, body)["input_tokens"] for body in schemas)
         assert long > short + 100
