@@ -71,7 +71,8 @@ def _download(repo: str, revision: str) -> Path:
         if cached:
             return cached
         reason = " ".join(str(error).split())[:300]
-        raise LoadError(f"{repo} is no folder here, and the hub did not give it at {revision}: {reason}") from error
+        problem = f"{repo} is no folder here, and the hub did not give it at {revision}: {reason}"
+        raise LoadError(f"{problem} (--tokenizer takes a folder with the model's files)") from error
 
 
 def _refuse_other_formats(repo: str, names: list[str]) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from support.fakes import fake
+from servers.kit import CHATML, KEY
+from support.fakes import fake, served
 from support.reports import EARLIER_REPORT, problem_of, report_of
-from support.suite import run_suite
+from support.suite import is_small, run_suite
 from tokenproof.cli.main import main
 from tokenproof.report.comparison import compare
 from tokenproof.report.run_changes import Kind
@@ -154,3 +155,10 @@ def test_a_report_saved_on_windows_is_read_and_never_replaced(capsys):
     assert main(["compare", str(EARLIER_REPORT), "saved.json", "--report=saved.json"]) == 2
     assert main(["compare", "saved.json"]) == 2
     assert Path("saved.json").read_bytes() == content
+
+
+def test_a_mistake_that_only_the_second_runs_files_show_is_not_new():
+    with served("constant-added-to-chats") as url:
+        options = {"target": url, "api_key": KEY, "models": [CHATML], "rules": ["count.own-*", "roles.developer"]}
+        first, second = (run_suite(is_small, **options, exact=exact) for exact in (False, True))
+    assert changes(first, second) == ([(Kind.NOT_CHECKED_BEFORE, "count.own-template")], 0)

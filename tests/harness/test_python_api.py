@@ -52,3 +52,10 @@ def test_an_own_case_has_its_own_rule_and_model():
     assert (report.exit_status, rule(report, "acme.policy").by_model) == (1, {"b": "broken"})
     with pytest.raises(tokenproof.SetupError, match="the run has no model B"):
         tokenproof.check(cases=["mine.yaml"])
+
+
+def test_an_own_rule_whose_cases_are_for_another_model_is_not_checked():
+    Path("mine.yaml").write_text(OWN_CASES)
+    options = {"cases": ["mine.yaml"], "rules": ["acme.*", "text.empty"], "require": ["acme.policy"]}
+    report = tokenproof.check(models=["demo-chatml"], **options)
+    assert (report.exit_status, rule(report, "acme.policy").status) == (1, "not checked")

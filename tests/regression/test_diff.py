@@ -82,7 +82,7 @@ def test_two_servers(run):
     [
         (LOWERCASE, "the tokenizer (letter-case"),
         (CALL_EDIT, "the template (calls"),
-        (template("{{ message.content }}", "It says {{ message.content }}"), "the template (every chat"),
+        (template("{{ message.content }}", "It says {{ message.content }}"), "the template (every plain chat"),
     ],
 )
 def test_a_server_with_only_count_tokens(run, edit, kind):

@@ -56,6 +56,8 @@ def _flaw_in_reply(route: Route, answer: Answer) -> str:
         return "it is not JSON"
     if route.schemas and (problem := violation(f"{route.schemas}-reply", answer.json)):
         return str(problem)
+    if route.count and value_at(answer.json, route.count) is None:
+        return f'it has no "{route.count}"'
     if route.count and type(value_at(answer.json, route.count)) is not int:  # JSON Schema takes 3.0 for an integer
         return f'"{route.count}" is not written as an integer'
     if route.ids and not isinstance(value_at(answer.json, route.ids), list):

@@ -94,7 +94,7 @@ def _chat_groups(comparison: Comparison, chats: list[str]) -> str:
     names = [group for group in groups if not set(about()["builds_on"].get(group, ())) & set(groups)]
     plain = {key for key in comparison.shared if group_of(key) == "plain"}
     if plain <= set(comparison.moved or comparison.other_ids):
-        names = ["every chat" if name == "plain" else name for name in names]
+        names = ["every plain chat" if name == "plain" else name for name in names]
     if len(chats) > 1 and (offset := _offset(comparison, chats)):
         names.append(f"each by {offset:+,}")
     return ", ".join(names)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..checks.causes import Cause
 from ..checks.checker import Checker
 from ..model.report import Problem, RuleReport, RuleStatus, Severity
-from ..spec.api import BASELINE_RULE
+from ..spec.api import BASELINE_RULE, rules
 from ..spec.plan import Check, Plan
 from ..text import counted, printable, some
 from .problems import SEVERITIES
@@ -38,7 +38,9 @@ def rule_reports(
         own, by_model = checks[name], {}
         status: RuleStatus = "not checked"
         reason = rule.unchecked or f"not in the profile {plan.settings.profile}"
-        if name in plan.in_profile:
+        if name not in rules() and not any(check.case.rule == name for check in plan.checks):
+            reason = "its cases are for no model or route of this run"
+        elif name in plan.in_profile:
             status, reason = _status([outcomes.get(check) for check in own], breaches[name], why_not_run)
             on_models: dict[str, list[Checker | None]] = defaultdict(list)
             for check in own:

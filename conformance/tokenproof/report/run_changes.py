@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ..exact.mismatch import RULES as EXACT_RULES
 from ..model.failure import Outcome
 from ..model.model_id import distinct
 from ..model.report import Problem, Report, Result
@@ -92,6 +93,9 @@ def _from_the_second(problem: Problem, first: Report, before: _Run, after: _Run)
     rule_passed = problem.finding.rule in before.passed_rules
     if was_there and not rule_passed and before.suite_version != after.suite_version:
         worse = []  # a later version sees the same mistake in more checks
+    exact = [check for check in checks if check.startswith("counts/exact-")]
+    if exact and problem.finding.rule in EXACT_RULES.values() and not any(map(before.judged, exact)):
+        worse = []  # only the second run had the model's files, which every case is then compared with
     if worse or (rule_passed and not checks):
         kind = Kind.NEWLY_BROKEN if problem.status == "broken" else Kind.NEW_BUT_NOT_FAILING
         return Change(kind, problem, f"in {counted(len(worse), 'check')} that did not have it" if worse else "")

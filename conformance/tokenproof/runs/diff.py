@@ -59,7 +59,8 @@ def diff(
     if operands.unasked:
         notes.append(f"not compared, as the baseline lacks them: {printable(some(operands.unasked, 12))}")
     if per_million is not None and not any(result.corpus for result in results):
-        notes.append("--price applies to your own prompts: give them with --corpus")
+        remedy = "the baseline holds none of them" if settings.corpus else "give them with --corpus"
+        notes.append(f"--price applies to your own prompts: {remedy}")
     report = DiffReport(
         version=REPORT_VERSION,
         suite_version=__version__,

@@ -69,6 +69,8 @@ def joined_with_relations(exact: list[Cause], relations: list[Cause]) -> list[Ca
 
 def _explains(exact: Cause, relation: Cause) -> bool:
     failure = exact.lead.failure
+    if exact.lead.compares_routes and relation.rule == failure.rule:
+        return relation.features <= exact.lead.features
     if relation.rule in (failure.rule, failure.also_breaks):
         return True
     if failure.rule == TOKENIZER:  # it moves the counts of texts, and any sum that had to come out even

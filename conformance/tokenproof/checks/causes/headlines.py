@@ -41,12 +41,13 @@ def _of_one(sighting: Sighting, about: features.Features) -> str:
     if routes[0].purpose != routes[1].purpose:
         return f"a request counts {first:,}, and {routes[1].path} bills {last:,} for it"
     if routes[0] != routes[1]:
-        held = _named(_broadest(sighting.features))
+        held = _named(about if len(about) == 1 else _broadest(sighting.features))
         return f"a conversation with {held} counts {first:,} on {routes[0].path}, and {last:,} on {routes[1].path}"
     before, after = (features.features(exchange.request) for exchange in compared)
     if after - before:
         otherwise = f"with {_named(_broadest(before - after))}" if before - after else "without it"
-        held = _named(_broadest(after - before))
+        of_its_rule = frozenset(f for f in after - before if failure.rule in features.RULES_OF_FEATURES.get(f, ()))
+        held = _named(of_its_rule or _broadest(after - before))
         return f"a request with {held} counts {last:,}; the same {otherwise} counts {first:,}"
     names = mismatch.compared
     return f'two requests that should count alike count {first:,} ("{names[0]}") and {last:,} ("{names[1]}")'

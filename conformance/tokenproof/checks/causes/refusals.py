@@ -56,7 +56,19 @@ def refusal_causes(session: Session, checkers: list[Checker], refused: list[Sigh
         is_crash = _refusal(alike[0]).answer.is_crash
         for rule in dict.fromkeys(cause.rule if is_crash else "" for cause in found):
             causes.append(_joined(session, [cause for cause in found if rule in ("", cause.rule)], counted))
-    return causes
+    return _without_repeats(causes)
+
+
+def _without_repeats(causes: list[Cause]) -> list[Cause]:
+    """A validator words one refusal in many ways, so those with one rule, status and trigger are joined."""
+    kept: dict[object, Cause] = {}
+    for cause in causes:
+        trigger = features.narrowest(cause.features)[0] if cause.features else cause
+        first = kept.setdefault((cause.rule, cause.lead.is_must, _refusal(cause.lead).answer.status, trigger), cause)
+        if first is not cause:
+            first.sightings += cause.sightings
+            first.waiting += cause.waiting
+    return list(kept.values())
 
 
 def _refusal(sighting: Sighting) -> Exchange:

@@ -39,8 +39,27 @@ def wrong_count_causes(checkers: list[Checker], wrong: list[Sighting], inexact: 
     causes = joined_with_relations(exact_causes(inexact), causes)
     left = [each for each in wrong if each.compares_routes and not _join_what_it_holds(each, causes)]
     for group in grouped(left, lambda sighting: "paid" in sighting.check.case.tags):
-        causes.append(cause := _cause(group))
-        cause.headline = headline(cause, checkers)
+        for cause in _between_routes(checkers, group):
+            cause.headline = headline(cause, checkers)
+            causes.append(cause)
+    return causes
+
+
+def _between_routes(checkers: list[Checker], wrong: list[Sighting]) -> list[Cause]:
+    """The disagreements that one feature explains, and the others."""
+    held = []
+    for checker in checkers:
+        requests = [exchange.request for exchange in checker.exchanges.values()]
+        if checker.outcome == "passed" and checker.case.rule == wrong[0].failure.rule and requests:
+            held.append(_Held((requests[-1].route, str(checker.model)), features.features(requests[0])))
+    if not held:
+        return [_cause(wrong)]
+    explaining = _most_explaining(wrong, held)
+    causes = []
+    for group in grouped(wrong, lambda sighting: explaining in sighting.subject):
+        common = features.narrowest(frozenset.intersection(*(each.subject for each in group)))
+        rarest = min(common, key=lambda feature: sum(feature in each.subject for each in held), default="")
+        causes.append(_cause(group, explaining if explaining in common else rarest))
     return causes
 
 
@@ -105,7 +124,7 @@ def _join_what_it_holds(sighting: Sighting, causes: list[Cause]) -> bool:
 
     def is_about(cause: Cause) -> Features:
         if cause.lead.failure.mismatch:
-            return cause.features | {_area(cause.lead)}
+            return cause.features | {_area(cause.lead)} if cause.lead.is_must else cause.features
         return _IN_EVERY_CHAT if sighting.model in cause.models else frozenset()
 
     fitting = [cause for cause in causes if cause.is_everywhere or is_about(cause) & sighting.features]
