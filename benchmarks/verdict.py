@@ -113,7 +113,8 @@ def yaml_cases(url: str, scratch: Path, rounds: int) -> list[str]:
     taverns = {"Tavern": tavern, "Tavern on every core": [*tavern, "-n", "logical"]}
     run([*tavern, "-n", "1", "-k", cases[0]["id"]])  # warms its bytecode
     run([*ours, f"--report={scratch / 'report.json'}"])
-    if (checked := len(json.loads((scratch / "report.json").read_bytes())["results"])) != len(cases):
+    results = json.loads((scratch / "report.json").read_bytes())["results"]
+    if (checked := sum(bool(result["endpoint"]) for result in results)) != len(cases):
         sys.exit(f"tokenproof made {checked} checks, and Tavern has {len(cases)}")
     sides = {name: timed(command) for name, command in ({OURS: ours} | taverns).items()}
     times = interleave("YAML cases", sides, rounds, lambda: None)
