@@ -1,4 +1,4 @@
-"""Sets up .venv if need be, then runs the suite or the project's own checks. Needs only Python 3.11 or later.
+"""Sets up .venv if need be, then runs the suite or the project's own checks. Needs only Python 3.15 or later.
 
 python dev.py suite [pytest options]    the conformance suite
 python dev.py test                      ruff, mypy, import-linter and the project's tests
@@ -37,7 +37,7 @@ def set_up() -> None:
 
 
 def main(task: str = "", *options: str) -> int:
-    if task not in TASKS or sys.version_info < (3, 11):
+    if task not in TASKS or sys.version_info < (3, 15):
         print(__doc__, file=sys.stderr)
         return 2
     *earlier, last = TASKS[task]

@@ -9,11 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Given = TypeVar("Given")
 Times = dict[str, list[float]]
 """For each side, its seconds in each round."""
 
@@ -36,7 +34,7 @@ def rounds_option(description: str | None, default: int) -> int:
     return rounds
 
 
-def interleave(
+def interleave[Given](
     title: str, sides: Mapping[str, Callable[[Given], float]], rounds: int, fresh: Callable[[], Given]
 ) -> Times:
     """In each round every side is given the same fresh input, and gives the seconds that it took."""

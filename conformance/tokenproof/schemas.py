@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jsonschema_rs
+lazy from jsonschema import Draft202012Validator
+lazy from jsonschema.exceptions import best_match
+lazy from referencing import Registry, Resource
 
 from .text import excerpt, suggestion
 
@@ -42,10 +45,6 @@ def violation(name: str, value: Any) -> Violation | None:
     """jsonschema-rs passes the thousands of valid values quickly; jsonschema explains the rest."""
     if _fast_validator(name).is_valid(value):
         return None
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-    from referencing import Registry, Resource
-
     resources = [(f"{stem}.json", Resource.from_contents(schema)) for stem, schema in schemas().items()]
     registry: Registry[Any] = Registry().with_resources(resources)
     errors = list(Draft202012Validator(schemas()[name], registry=registry).iter_errors(value))

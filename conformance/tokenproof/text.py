@@ -1,6 +1,7 @@
 """Makes other people's text safe and short enough to show."""
 
 from collections.abc import Sequence
+lazy from difflib import get_close_matches
 
 
 def printable(text: str) -> str:
@@ -23,7 +24,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def suggestion(word: str, choices: Sequence[str]) -> str:
-    from difflib import get_close_matches
-
     close = get_close_matches(word.lower(), choices, 1)
     return f" (did you mean {close[0]}?)" if close else ""

@@ -3,9 +3,6 @@
 These names are its public face. The server's are imported on first use, so that counting does not wait for them.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from .catalog import Catalog
 from .conversation import Conversation, Endpoint, Prompt, Request, Segment, texts_of
 from .counter import Counter
@@ -20,26 +17,9 @@ from .registry import DEMOS, PINS, published, similar_ids
 from .vocabulary import Token, Vocabulary, compile_tokenizer
 from .wire import parse
 from .wire.body import MAX_BODY_BYTES, decode
-
-if TYPE_CHECKING:
-    from .app import App
-    from .server import Recipe, listen, serve, serving
-    from .upload import Upload
-else:
-    _ON_FIRST_USE = {
-        "App": ".app",
-        "Recipe": ".server",
-        "Upload": ".upload",
-        "listen": ".server",
-        "serve": ".server",
-        "serving": ".server",
-    }
-
-    def __getattr__(name: str) -> object:
-        if name not in _ON_FIRST_USE:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
-
+lazy from .app import App
+lazy from .server import Recipe, listen, serve, serving
+lazy from .upload import Upload
 
 __all__ = [
     "DEMOS",

@@ -29,7 +29,7 @@ class Connection(HttpToolsProtocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         heads_before = self._heads_read
         in_head = self.cycle is None or not self.cycle.more_body
         self._unset_keepalive_if_required()
@@ -72,7 +72,8 @@ class Connection(HttpToolsProtocol):
         parser = self.parser
         is_plain = parser.get_method() == b"POST" and parser.get_http_version() == "1.1" and parser.should_keep_alive()
         is_next = (self.cycle is None or self.cycle.response_complete) and not self.flow.write_paused
-        return type(self.app) is App and is_plain and is_next and self._path() in PATHS
+        has_one_host = [name for name, _ in self.headers].count(b"host") == 1
+        return type(self.app) is App and is_plain and is_next and has_one_host and self._path() in PATHS
 
     def _path(self) -> str:
         return self.url.partition(b"?")[0].decode("latin-1")
@@ -87,7 +88,7 @@ class Connection(HttpToolsProtocol):
     def _offers_upgrade(self) -> bool:
         return self.parser.should_upgrade() and self.parser.get_method() != b"CONNECT"
 
-    def _parse(self, data: bytes) -> None:
+    def _parse(self, data: bytes | memoryview) -> None:
         """The parser skips the body of a request that offers another protocol, as `curl --http2` does.
 
         The offer is declined by parsing the request again without it.

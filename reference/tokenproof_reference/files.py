@@ -6,6 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy from huggingface_hub import model_info, snapshot_download
+lazy from tqdm import tqdm
+
 from .errors import LoadError
 from .other_formats import explain_file, explain_name
 from .registry import Pin
@@ -46,9 +49,6 @@ def locate(source: str | Pin) -> Path:
 
 
 def _download(repo: str, revision: str) -> Path:
-    from huggingface_hub import model_info, snapshot_download
-    from tqdm import tqdm
-
     class Silent(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **settings: Any) -> None:
             super().__init__(*args, **{**settings, "disable": True})

@@ -5,6 +5,8 @@ import io
 import re
 from urllib.parse import unquote_to_bytes
 
+lazy import imagesize
+
 from .conversation import Image
 from .errors import ApiError
 
@@ -21,8 +23,6 @@ def image_tokens(image: Image) -> int:
 
 
 def image_size(image: Image) -> tuple[int, int]:
-    import imagesize  # a quarter of the package's import time
-
     try:
         data = _bytes(image)
         if not _SIGNATURES.match(data):

@@ -12,6 +12,8 @@ from .model import Model
 from .other_formats import explain_file, explain_folder
 from .registry import DEMOS, PINS, no_files_known, published
 from .vocabulary import Vocabulary, compile_tokenizer
+lazy from .layouts import kimi_k3
+lazy from .layouts.template import ChatTemplate
 
 
 class _MissingPackage(Exception):
@@ -84,13 +86,9 @@ def _layout(templates: dict[str, str], config: Json, built_in: str | None) -> La
             ) from None
         return deepseek_v4.render
     if built_in == "kimi-k3":
-        from .layouts import kimi_k3
-
         return kimi_k3.render
     if not templates:
         return None
-    from .layouts.template import ChatTemplate
-
     variables = special_tokens.named(config)
     if "default" not in templates:
         raise LoadError(f"none of its chat templates ({', '.join(templates)}) is named default")

@@ -38,7 +38,7 @@ def server(routes):
             handler.reply(refusal.args[0], {"error": {"message": refusal.args[1]}})
         except ApiError as error:
             handler.reply(400, {"error": {"message": error.message}})
-        except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        except KeyError, TypeError, ValueError, AttributeError, RecursionError:
             handler.reply(422, {"error": {"message": f"cannot read {handler.body[:200]}"}})
 
     with fake(answer) as served:

@@ -105,7 +105,7 @@ def surrogates_replaced(body):
         return body
     try:
         text = json.dumps(json.loads(body), ensure_ascii=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return body
     return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
 

@@ -26,7 +26,7 @@ class Checker:
     """The check's, or the one that it picked."""
     expanded: ExpandedCase | None = None
     pending: list[Pending] = field(default_factory=list)
-    examples: list["Checker"] = field(default_factory=list)
+    examples: list[Checker] = field(default_factory=list)
     """Those of a property."""
     exchanges: dict[str, Exchange] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..exact.mismatch import RULES
 from ..exact.questions import Question, Sample
@@ -22,9 +21,7 @@ from .endings import Blocked, NotChecked, PartlyChecked
 from .exact_choices import disagreements, doubt, note_choices
 from .exact_model import ExactModel
 from .session import Session
-
-if TYPE_CHECKING:
-    from ..exact.from_files import FileCounts
+lazy from ..exact.from_files import FileCounts, load_files
 
 NO_FILES = "exact counts need the model's files: --exact or --tokenizer"
 _MAY_BE_REFUSED = {"last-assistant": "other"}
@@ -44,8 +41,6 @@ def _load_models(session: Session) -> dict[ModelId, ExactModel]:
     settings = session.plan.settings
     files: Mapping[ModelId, FileCounts] = {}
     if settings.exact or settings.tokenizers:
-        from ..exact.from_files import load_files  # it imports the tokenizers library
-
         files = load_files(settings, session.plan.models)
     models = {}
     for model in session.plan.models:
@@ -55,7 +50,7 @@ def _load_models(session: Session) -> dict[ModelId, ExactModel]:
     return models
 
 
-def _files(checker: Checker, request: Request | None = None) -> "FileCounts | None":
+def _files(checker: Checker, request: Request | None = None) -> FileCounts | None:
     """Those of the check's model, or of the model that a request to a counting route names."""
     name = checker.model
     if request:

@@ -17,7 +17,7 @@ from ..spec.api import matches
 from ..spec.corpus import Probe
 from .session import Session
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a dataclass reads its annotations, which would set off a lazy import
     from ..exact.from_files import FileCounts
 
 # A server that tokenizes one request at a time would keep small ones waiting behind a whole sweep, until they time out.
@@ -28,7 +28,7 @@ LARGE_BYTES, LARGE_AT_A_TIME = 16_000, 4
 class ExactModel:
     session: Session
     right: RightCounts
-    files: "FileCounts | None"
+    files: FileCounts | None
     """The same as `right`, where that comes from files."""
     points: list[Point]
     passed: set[Kind] = field(default_factory=set)

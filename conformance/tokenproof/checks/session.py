@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import Any
 
 from ..client.preflight import preflight
 from ..client.target import Target
@@ -11,8 +11,6 @@ from ..settings import Settings
 from ..spec.api import api
 from ..spec.plan import Plan
 from .smoke import SmokeTest
-
-T = TypeVar("T")
 
 
 class Session(ExitStack):
@@ -39,7 +37,7 @@ class Session(ExitStack):
     def note(self, sentence: str) -> None:
         self.notes[sentence] = None
 
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """The work's result, which is kept for the run."""
         if key not in self._kept:
             self._kept[key] = work()

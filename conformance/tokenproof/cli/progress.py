@@ -2,13 +2,12 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy from tqdm import tqdm
 
 from ..model.progress import Progress
 from ..text import printable
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
 
 QUIET_SECONDS = 10
 """A log gets no early findings from a run that is over sooner."""
@@ -32,8 +31,6 @@ class Display(Progress):
     def stage(self, name: str, total: int) -> None:
         self._close_bar()
         if sys.stderr.isatty():
-            from tqdm import tqdm
-
             layout = "{desc} {bar} {n}/{total} {elapsed}{postfix}" if total else "{desc}{postfix}"
             self._bar = tqdm(desc=printable(name), total=total, leave=False, bar_format=layout)
 

@@ -22,6 +22,7 @@ from pyreqwest.exceptions import (
 )
 from pyreqwest.proxy import ProxyBuilder
 from pyreqwest.request import RequestBuilder
+lazy import httpx
 
 from ..errors import SetupError
 from ..files import read_bytes
@@ -99,8 +100,6 @@ class Connections:
         self, method: str, url: str, headers: dict[str, str], request: Request, timeout: float
     ) -> Answer:
         """pyreqwest is four times as quick, but will not send a header beyond ASCII, which a case may ask for."""
-        import httpx
-
         verify = ssl.create_default_context(cafile=self._ca_bundle or None) if url.startswith("https") else False
         client = httpx.AsyncClient(verify=verify, proxy=proxy_for(url), trust_env=False, timeout=None)
         sent, body = httpx.Headers(headers | {"accept-encoding": "identity"}, encoding="utf-8"), b""
@@ -167,7 +166,7 @@ def _json(body: bytes) -> object:
         if b"\\u" in body:
             return msgspec.json.decode(_LONE_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", body))
         return msgspec.json.decode(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -177,5 +176,5 @@ def _seconds(retry_after: str) -> float:
         return float(retry_after)
     try:
         return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0

@@ -11,7 +11,7 @@ from .proxies import is_loopback
 
 class _Visitor(socketserver.StreamRequestHandler):
     timeout = 2
-    server: "Listener"
+    server: Listener
 
     def handle(self) -> None:
         with suppress(OSError):

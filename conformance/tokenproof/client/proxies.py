@@ -4,6 +4,9 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+lazy import httpx
+lazy from httpx._utils import URLPattern, get_environment_proxies
+
 from ..errors import SetupError
 
 
@@ -18,14 +21,11 @@ def proxy_for(url: str) -> str | None:
     """The proxy that httpx would take from the environment. Loopback is always reached directly."""
     if is_loopback(url):
         return None
-    import httpx
-    from httpx._utils import URLPattern, get_environment_proxies
-
     try:
         choices = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
         proxy = next((choices[pattern] for pattern in sorted(choices) if pattern.matches(httpx.URL(url))), None)
         scheme = httpx.URL(proxy).scheme if proxy else "http"
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         raise SetupError("the URL, or one of HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, is not usable") from None
     if scheme not in ("http", "https"):
         raise SetupError(

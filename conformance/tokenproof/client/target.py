@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ..model.exchange import Exchange, Request
 from ..model.progress import Progress
@@ -20,7 +20,6 @@ from ..settings import Settings
 from .address import Address
 from .sender import Sender
 
-T = TypeVar("T")
 NEAR_CONNECTIONS = 16
 
 
@@ -147,7 +146,7 @@ class Target(Address):
         await asyncio.gather(*self._workers, return_exceptions=True)
         await self.sender.close()
 
-    def _on_loop(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+    def _on_loop[T](self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def _stop_loop(self) -> None:

@@ -77,7 +77,7 @@ class Flow:
     """Takes and gives a text or a Conversation."""
     edit_prompt: Callable[[Prompt, Any], Prompt] = _unchanged
 
-    def under(self, choices: Choices) -> "Flow":
+    def under(self, choices: Choices) -> Flow:
         return replace(self, reading=_reading(*departures(choices).items()))
 
     def expect(self, question: Question) -> Expected | None:
@@ -85,7 +85,7 @@ class Flow:
         try:
             whole = self._expect(question.request, question.wants_ids)
             return Expected(whole.total - self._expect(question.frame).total) if question.frame else whole
-        except (ApiError, LoadError):
+        except ApiError, LoadError:
             return None
 
     def _expect(self, request: Request, wants_ids: bool = False) -> Expected:

@@ -28,7 +28,7 @@ class FileCounts:
     loaded: Model
     source: str | None
     """None for the upstream files of a hosted model."""
-    others: list["FileCounts"] = field(default_factory=list)
+    others: list[FileCounts] = field(default_factory=list)
     """The run's other models, whose files a server may have taken by mistake."""
     by: str = "its files"
     _kept: dict[object, Expected | None] = field(default_factory=dict)

@@ -1,16 +1,12 @@
 """Says what is wrong with a target's counts: the cause where it is known, and the smallest request that shows it."""
 
-from typing import TYPE_CHECKING
-
 from ..model.failure import Failure, Symptom
 from ..spec import features
 from ..text import counted, excerpt, printable, some
 from .diagnosis import ESTIMATE
 from .questions import FRAMED, Cause, Expected, Sample
 from .survey import Survey
-
-if TYPE_CHECKING:
-    from .from_files import FileCounts
+lazy from .from_files import FileCounts
 
 RULES = {"texts": "count.own-tokenizer", "chats": "count.own-template"}
 _NO_KNOWN_CAUSE = {
@@ -21,9 +17,7 @@ _OTHER_IDS = "The counts are right, but the token ids are not those of the model
 _TOKENS_BEFORE, _TOKENS_AFTER = 8, 12
 
 
-def mismatch(
-    survey: Survey, smallest: Sample, causes: list[Cause], files: "FileCounts | None", is_sure: bool
-) -> Failure:
+def mismatch(survey: Survey, smallest: Sample, causes: list[Cause], files: FileCounts | None, is_sure: bool) -> Failure:
     """Unless `is_sure`, the causes fit too few counts to be named as such."""
     expected = survey.right.expect(smallest.question, survey.choices) or survey.right.expect(smallest.question, {})
     assert expected and smallest.exchange.count is not None
@@ -82,7 +76,7 @@ def _extent(survey: Survey, smallest: Sample) -> list[str]:
     return lines
 
 
-def _parting(files: "FileCounts", expected: Expected, given: list[int]) -> list[str]:
+def _parting(files: FileCounts, expected: Expected, given: list[int]) -> list[str]:
     right = expected.ids or []
     if not all(type(token) is int for token in given):
         return ["The token ids in the reply are not all integers."]

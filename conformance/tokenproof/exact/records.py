@@ -120,7 +120,7 @@ class RecordedCounts:
         expected, added = self.expect(question, choices), cause.plus.get(question.name, 0)
         return None if expected is None or added is None else Expected(expected.total + added)
 
-    def _expect_of(self, other: "RecordedCounts", question: Question, choices: Choices) -> Expected | None:
+    def _expect_of(self, other: RecordedCounts, question: Question, choices: Choices) -> Expected | None:
         return (other if other.knows(question) else self).expect(question, choices)
 
     def origin(self) -> str:

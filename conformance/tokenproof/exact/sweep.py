@@ -1,7 +1,5 @@
 """Probes made from a vocabulary: for all of its tokens, or for those in which two vocabularies differ."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 import zlib
@@ -10,13 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from heapq import nlargest
 from itertools import product
-from typing import TYPE_CHECKING
 
 from ..spec.corpus import Probe
 from .digest import digest
-
-if TYPE_CHECKING:  # a baseline needs the names below, and no tokenizer
-    from .model_files import Merge, ModelFiles
+lazy from .model_files import Merge, ModelFiles
 
 SWEEP = "vocabulary"
 SWEEP_REQUESTS = 64

@@ -34,7 +34,7 @@ def tokenizer_mistakes(flow: Flow, folder: Path) -> Iterator[Mistake]:
     for says, edits in _edits(definition):
         try:
             tokenizer = compile_tokenizer(msgspec.json.encode(definition | edits), config)
-        except (LoadError, ValueError):  # no server could load it either
+        except LoadError, ValueError:  # no server could load it either
             continue
         model = replace(flow.model, vocabulary=replace(flow.model.vocabulary, tokenizer=tokenizer))
         yield Mistake(says, replace(flow, model=model), "count.own-tokenizer", _REBUILT)

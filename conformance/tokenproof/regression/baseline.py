@@ -55,7 +55,7 @@ class Baseline:
             text = unpacker.decompress(base64.b64decode(self.sweeps[name]), api().limits["text"]).decode()
             if unpacker.eof:
                 return text
-        except (KeyError, ValueError, zlib.error):
+        except KeyError, ValueError, zlib.error:
             pass
         raise SetupError(f"{shown(self.path)}: a text of the vocabulary sweep is damaged or missing")
 

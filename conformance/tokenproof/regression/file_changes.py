@@ -1,12 +1,9 @@
 """Says how the parts of two tokenizers differ."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from ..exact.model_files import Merge, ModelFiles
 from ..text import counted, excerpt, some
-
-T = TypeVar("T", str, Merge)
 
 
 def describe_parts(old: ModelFiles, new: ModelFiles, parts: list[str]) -> dict[str, str]:
@@ -27,7 +24,7 @@ def describe_parts(old: ModelFiles, new: ModelFiles, parts: list[str]) -> dict[s
     return details
 
 
-def _difference(old: Iterable[T], new: Iterable[T], show: Callable[[T], str]) -> str:
+def _difference[T: (str, Merge)](old: Iterable[T], new: Iterable[T], show: Callable[[T], str]) -> str:
     before, after, phrases = set(old), set(new), []
     for verb, items in ("removed", before - after), ("added", after - before):
         if items:

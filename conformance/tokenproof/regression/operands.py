@@ -4,7 +4,6 @@ import os
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import SetupError
 from ..model.model_id import ModelId, distinct
@@ -14,9 +13,8 @@ from ..text import printable, some
 from .baseline import Baseline, read_baseline
 from .local import Local
 from .side import Side
-
-if TYPE_CHECKING:  # the client is slow to import, and files do not need it
-    from ..client.target import Target
+lazy from ..client.target import Target
+lazy from .live import Live, ask_ahead, connect, counting_models
 
 _NO_ID = ModelId("model")
 
@@ -30,8 +28,6 @@ class Operands:
         named = [model for baseline in self._baselines.values() for model in baseline.models]
         expected, listed = settings.models or distinct(named), []
         for url in dict.fromkeys(filter(_is_url, self._words)):
-            from .live import connect, counting_models
-
             connection = connect(replace(settings, target=base_url(url)), expected, progress)
             self._targets[url], served = stack.enter_context(connection)
             named += served
@@ -42,8 +38,6 @@ class Operands:
             choices = printable(some(self.models))
             raise SetupError(f"a folder or repo holds one model: say with --model which of {choices}")
         for target in self._targets.values():
-            from .live import ask_ahead
-
             ask_ahead(target, self.models)
 
     def sides(self, model: ModelId) -> tuple[Baseline | Side | None, Baseline | Side | None]:
@@ -61,8 +55,6 @@ class Operands:
             return self._baselines[word] if model in self._baselines[word].models else None
         if word not in self._targets:
             return Local(model, word, self._profile, _short_name(word))
-        from .live import Live
-
         live = Live(self._targets[word], model)
         return live if live.knows_model() else None
 

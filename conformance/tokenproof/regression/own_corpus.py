@@ -88,7 +88,7 @@ def _problem(body: Json, schema: str) -> str:
         _validator(schema).validate(body | {"model": ""})
     except jsonschema_rs.ValidationError as error:
         return f"{'.'.join(map(str, error.instance_path))}: {error.message}"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return "the request is nested too deeply"
     return ""
 

@@ -73,6 +73,6 @@ def _request(probe: Probe, route: Route, model: str) -> Request | str:
     except NotOnRoute as error:
         if route.format != "responses":
             return str(error)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         pass
     return f"it has no form that {route.path} takes"

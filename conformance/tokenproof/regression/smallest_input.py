@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from ..model.exchange import Json, encode
 from ..routes import NotOnRoute
@@ -18,7 +18,6 @@ from .result import Example
 from .side import Reply, Side
 
 MAX_TRIES = 250
-S = TypeVar("S", str, list[Any])
 
 
 def examples(old: Side, new: Side, comparison: Comparison, asked: Questions) -> list[Example]:
@@ -74,7 +73,7 @@ def _smallest(old: Side, new: Side, question: Question) -> Question:
     return with_input({key: value for key, value in body.items() if value or key == "messages"})
 
 
-def _shrunk(items: S, differs: Callable[[S], bool]) -> S:
+def _shrunk[S: (str, list[Any])](items: S, differs: Callable[[S], bool]) -> S:
     """Drops ever smaller stretches for as long as the sides still differ."""
     size = max(1, len(items) // 2)
     while size:

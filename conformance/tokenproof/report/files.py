@@ -55,6 +55,8 @@ def require_room_for_export(path: str, inputs: list[str]) -> None:
 def _require_replaceable(path: Path, inputs: list[str], kind: str, is_ours: Callable[[bytes], bool]) -> None:
     try:
         real = path.resolve()
+        if real.is_symlink():
+            raise SetupError(f"cannot write {shown(path)}: its links form a loop")
         # A link in an input folder is read as part of that folder, wherever it leads.
         places = (real, path.parent.resolve() / path.name)
         for source in (Path(name) for name in inputs if name):
@@ -70,8 +72,6 @@ def _require_replaceable(path: Path, inputs: list[str], kind: str, is_ours: Call
         tempfile.TemporaryFile(dir=nearest_folder).close()
     except OSError as error:
         raise SetupError(f"cannot write {shown(path)}: {error.strerror}") from None
-    except RuntimeError:  # how Python before 3.13 tells of it
-        raise SetupError(f"cannot write {shown(path)}: its links form a loop") from None
 
 
 def _is_empty_or(is_ours: Callable[[bytes], bool], path: Path) -> bool:
@@ -98,6 +98,6 @@ def _is_export(content: bytes) -> bool:
 def _json_object(content: bytes) -> dict[str, Any]:
     try:
         document = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return document if isinstance(document, dict) else {}

@@ -5,6 +5,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+lazy from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from ..model.model_id import ModelId, distinct
 from ..model.report import Report, RuleReport, RuleStatus
 from ..text import printable, some
@@ -39,8 +41,6 @@ def _cells(rule: RuleReport, models: list[ModelId]) -> list[RuleStatus | None]:
 
 
 def render_page(name: str, **values: Any) -> str:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
     environment = Environment(
         loader=FileSystemLoader(_PAGES),
         autoescape=True,

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy from ruamel.yaml import YAML
+lazy from ruamel.yaml.comments import CommentedSeq
+
 from ..checks.causes import Sighting
 from ..files import read_bytes, write_atomically
 from ..spec.api import matches
@@ -75,9 +78,6 @@ class KnownFailures:
 
     def write(self, path: Path, dropped: set[Entry], added: list[Entry]) -> None:
         """Edits the text that was read, so that its other entries, reasons and comments stay."""
-        from ruamel.yaml import YAML
-        from ruamel.yaml.comments import CommentedSeq
-
         editor = YAML()
         editor.width = 120
         editor.indent(sequence=4, offset=2)

@@ -133,7 +133,7 @@ def value_at(value: Any, place: str) -> Any:
     try:
         for key in place.split("."):
             value = value[int(key) if isinstance(value, list) else key]
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         return None
     return value
 

@@ -28,6 +28,8 @@ from ..spec.api import provider_models
 from ..spec.expansion import sample
 from ..spec.plan import Check, make_plan
 from ..text import counted
+lazy from ..regression.baseline import read_baseline
+lazy from .bundled_reference import bundled_reference
 
 
 class Interrupted(KeyboardInterrupt):
@@ -82,8 +84,6 @@ class Suite:
     def _perform(self, run: Run, checks: list[Check], stack: ExitStack, max_findings: int) -> None:
         session = run.session
         if not session.settings.target:
-            from .bundled_reference import bundled_reference
-
             session.settings = stack.enter_context(bundled_reference(self.plan))
         self._announce_paid_calls(checks, session.progress)
         exact.load(session)
@@ -151,8 +151,6 @@ def _inputs(settings: Settings) -> list[str]:
 def _baseline_models(settings: Settings) -> list[str]:
     if not settings.baseline:
         return []
-    from ..regression.baseline import read_baseline
-
     return list(read_baseline(Path(settings.baseline)).models)
 
 

@@ -102,7 +102,7 @@ def _document(content: bytes, name: str) -> Iterator[Entry]:
     """An array's items are decoded one at a time, which keeps a large file small in memory."""
     try:
         items, start = _items(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise _why_not_json(content, name) from None
     if items is None:
         yield _entry(_value(content, Place(name)), Place(name))

@@ -49,7 +49,7 @@ class ExpandedCase:
     """The requests that must be counted."""
     suits_any_model: bool
 
-    def on_model(self, model: str, routes: Routes) -> "ExpandedCase":
+    def on_model(self, model: str, routes: Routes) -> ExpandedCase:
         """For a case that suits any model, this is much quicker than expanding it again."""
         requests = {name: _on_model(request, model, routes) for name, request in self.requests.items()}
         return ExpandedCase(requests, self.relations, self.expect, self.errors, self.valid, True)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..schemas import Json
 from ..text import excerpt, suggestion
 from .api import api, shared
+lazy from .images import image_part
 
 MAX_CHARACTERS = 64 << 20
 MAX_STEPS = 2_000_000
@@ -97,8 +98,6 @@ class Expander:
                 case "$json":
                     return json.dumps(argument, ensure_ascii=False)
                 case "$image":
-                    from .images import image_part
-
                     return image_part(self.anthropic, **argument)
             if name not in _PLAIN:
                 raise RecipeError(f"no recipe is called {excerpt(name)}{suggestion(name, [*_PLAIN, '$use', '$image'])}")

@@ -88,7 +88,7 @@ class _Writer:
             try:
                 literals = msgspec.json.decode(arguments, type=dict[str, msgspec.Raw])
                 arguments = {key: msgspec.json.decode(literal) for key, literal in literals.items()}
-            except (msgspec.DecodeError, RecursionError):
+            except msgspec.DecodeError, RecursionError:
                 return self.element("json", _plain(str(arguments)), type="object")
         prompt: Prompt = []
         for key, value in arguments.items():

@@ -29,7 +29,7 @@ def typescript_tools(tools: list[Json]) -> str | None:
     """None if a schema has no TypeScript form: the template then prints all tools as JSON, as it does for Moonshot."""
     try:
         functions = "\n".join(_Function(tool["function"]).declaration() for tool in tools)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return None
     return f"# Tools\n\n## functions\nnamespace functions {{\n{functions}\n}}\n"
 

@@ -1,7 +1,7 @@
 """Bytes to JSON values, and JSON values to types."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -18,7 +18,6 @@ _NOT_PLAIN_UTF8 = {
     b"\xff\xfe": "it is UTF-16 or UTF-32",
     b"\xfe\xff": "it is UTF-16",
 }
-T = TypeVar("T")
 
 
 def decode(body: bytes | str) -> Any:
@@ -67,7 +66,7 @@ def _within_depth(value: Any) -> bool:
     return False
 
 
-def typed(value: Any, kind: type[T], place: str = "$") -> T:
+def typed[T](value: Any, kind: type[T], place: str = "$") -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:

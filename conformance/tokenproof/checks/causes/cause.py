@@ -99,7 +99,7 @@ class Cause:
     """Whether it spoils counts of every kind."""
 
     @classmethod
-    def of(cls, sightings: list[Sighting]) -> "Cause":
+    def of(cls, sightings: list[Sighting]) -> Cause:
         lead = plainest(sightings)
         return cls(lead, sightings, headline=lead.failure.summary)
 
@@ -116,7 +116,7 @@ class Cause:
         if rule in self.lead.checker.session.plan.selected:
             self.lead_with(replace(self.lead.failure, rule=rule, also_breaks=self.rule))
 
-    def absorb(self, other: "Cause") -> None:
+    def absorb(self, other: Cause) -> None:
         self.sightings += other.sightings
         self.waiting += other.waiting
         self.features |= other.features

@@ -12,6 +12,7 @@ from .cause import Cause, Sighting, grouped, plainest, sightings_of
 from .refusals import refusal_causes
 from .unsteady import unsteady_cause
 from .wrong_counts import wrong_count_causes
+lazy from ..properties.search import shrunk
 
 
 def find_causes(session: Session, checkers: list[Checker], may_ask: bool) -> list[Cause]:
@@ -80,7 +81,5 @@ def _missing_refusal(sightings: list[Sighting]) -> Cause:
 
 
 def _shrink(cause: Cause) -> None:
-    from ..properties.search import shrunk
-
     with suppress(GaveUp):
         cause.lead_with(shrunk(cause.lead.checker, cause.lead.failure))

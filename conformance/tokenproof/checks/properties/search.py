@@ -140,9 +140,9 @@ def shrunk(checker: Checker, failure: Failure) -> Failure:
             queue_requests(example)
             checker.target.flush()
             judge(example)
-        except (NotApplicable, NotChecked, NotOnRoute):
+        except NotApplicable, NotChecked, NotOnRoute:
             return
-        except (Blocked, GaveUp):
+        except Blocked, GaveUp:
             raise _Stop from None
         for again in example.failures:
             if (again.rule, again.symptom, again.level) == (failure.rule, failure.symptom, failure.level):
