@@ -44,4 +44,4 @@ def _bytes(image: Image) -> bytes:
         if not header.lower().endswith(";base64"):
             return unquote_to_bytes(encoded)
     # Clients leave out the padding and use the URL-safe alphabet.
-    return base64.urlsafe_b64decode(encoded + "==")
+    return base64.b64decode(encoded.replace("-", "+").replace("_", "/"), padded=False)

@@ -46,7 +46,7 @@ def has_files(fault):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", filter(has_files, FAULTS), ids=lambda fault: fault.name)
+@pytest.mark.parametrize("fault", list(filter(has_files, FAULTS)), ids=lambda fault: fault.name)
 def test_each_is_caught_under_its_rule(fault, monkeypatch):
     report = check(fault, monkeypatch, "exact" in fault.needs, rules=[fault.rule])
     if not report.problems:  # a rule such as errors.shape is also judged on other rules' cases

@@ -30,7 +30,9 @@ def encoded(image):
 
 
 def data_of(image):
-    return base64.urlsafe_b64decode(encoded(image) + "==") if image.base64 or ";base64," in image.url else b""
+    if not (image.base64 or ";base64," in image.url):
+        return b""
+    return base64.b64decode(encoded(image).replace("-", "+").replace("_", "/"), padded=False)
 
 
 def patches(width, height, side=28):
