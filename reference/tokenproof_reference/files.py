@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-lazy from huggingface_hub import model_info, snapshot_download
+lazy from huggingface_hub import constants, model_info, snapshot_download
 lazy from tqdm import tqdm
 
 from .errors import LoadError
@@ -25,6 +25,7 @@ DATA_FILES = [
     "additional_chat_templates/tool_use.jinja",
 ]
 HUB_SECONDS = 10
+_DAY_SECONDS = 86_400
 _REPO = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
 
 
@@ -56,6 +57,9 @@ def _download(repo: str, revision: str) -> Path:
     def snapshot(**settings: Any) -> Path:
         return Path(snapshot_download(repo, revision=revision, allow_patterns=DATA_FILES, **settings))
 
+    # The hub's client crashes on a timeout of over 24 days, which is how people write "no limit".
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY_SECONDS)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _DAY_SECONDS)
     cached = None
     with suppress(Exception):
         cached = snapshot(local_files_only=True)

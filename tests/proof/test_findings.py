@@ -1,11 +1,13 @@
 """What a finding says, and that distinct mistakes stay distinct."""
 
 import itertools
+import re
 
 import pytest
 
 from servers.changes import blocks, counting, holders, rejects, stateful, together
 from servers.faults import FAULTS
+from servers.faults.tools import schemas
 from servers.kit import Subject
 from support.subjects import check
 from support.suite import is_small, rule
@@ -36,6 +38,12 @@ def findings_of(change, monkeypatch, **settings):
 def test_one_mistake_is_one_finding_that_says_what_happened(fault, headline, monkeypatch):
     (problem,) = findings_of(BY_NAME[fault].change, monkeypatch).problems
     assert problem.finding.summary.startswith(headline)
+
+
+def test_a_keyword_that_counts_elsewhere_is_not_blamed(monkeypatch):
+    change = schemas(lambda keyword, _: keyword not in ("$defs", "anyOf"))
+    (problem,) = findings_of(change, monkeypatch).problems
+    assert re.match(r"Nothing is counted for `(\$defs|anyOf)` in a tool's schema", problem.finding.summary)
 
 
 def crashing_on_calls():

@@ -6,20 +6,25 @@ from .cause import Cause, Sighting
 from .image_formulas import image_formula
 
 
-def headline(cause: Cause, checkers: list[Checker]) -> str:
+def headline(cause: Cause, checkers: list[Checker], counted: features.Features = frozenset()) -> str:
+    """`counted` has the features that other checks found to be counted."""
     if cause.rule == "image.patches" and (formula := image_formula(cause, checkers)):
         return formula
-    sentence = _of_one(cause.lead, _subject(cause))
+    sentence = _of_one(cause.lead, _subject(cause, counted))
     return sentence[0].upper() + sentence[1:]
 
 
-def _subject(cause: Cause) -> features.Features:
-    """What the lead has in common with the other failures of its rule."""
+def _subject(cause: Cause, counted: features.Features) -> features.Features:
+    """What the lead has in common with the other failures of its rule, unless that is counted elsewhere."""
     lead = cause.lead
     if explaining := cause.features & lead.subject:
         return explaining
     plain = [each.subject for each in cause.sightings if each.failure.rule == cause.rule and not each.is_variation]
-    return (lead.subject & lead.features).intersection(*plain) or lead.subject
+    own = lead.subject & lead.features
+    common = own.intersection(*plain)
+    if common <= counted and own - counted:
+        return own - counted
+    return common or lead.subject
 
 
 def _of_one(sighting: Sighting, about: features.Features) -> str:

@@ -35,7 +35,8 @@ def wrong_count_causes(checkers: list[Checker], wrong: list[Sighting], inexact: 
     on_one_route = [sighting for sighting in wrong if not sighting.compares_routes]
     causes = spoiling + _of_parts(checkers, on_one_route)
     for cause in causes:
-        cause.headline = cause.headline or headline(cause, checkers)
+        counted = frozenset().union(*(each.subject for each in _held(checkers, {cause.lead.place})))
+        cause.headline = cause.headline or headline(cause, checkers, counted)
     causes = joined_with_relations(exact_causes(inexact), causes)
     left = [each for each in wrong if each.compares_routes and not _join_what_it_holds(each, causes)]
     for group in grouped(left, lambda sighting: "paid" in sighting.check.case.tags):
