@@ -50,7 +50,8 @@ def violation(name: str, value: Any) -> Violation | None:
     errors = list(Draft202012Validator(schemas()[name], registry=registry).iter_errors(value))
     # A misspelt key also shows as a missing one, which helps less.
     for error in errors:
-        if error.validator == "additionalProperties" and isinstance(error.schema, dict):
+        is_unknown_key = error.validator == "additionalProperties"
+        if is_unknown_key and isinstance(error.schema, dict) and isinstance(error.instance, dict):
             known = list(error.schema["properties"])
             key = next(key for key in error.instance if key not in known)
             return Violation((*error.absolute_path, key), f"unknown key{suggestion(key, known)}")
