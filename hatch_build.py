@@ -25,7 +25,7 @@ def missing_from(dependencies: list[str]) -> list[str]:
 
 
 class MetadataHook(MetadataHookInterface):
-    """For uv and tox, which ask for the dependencies without building a wheel."""
+    """For uv, which asks for the dependencies without building a wheel."""
 
     def update(self, metadata: dict) -> None:
         metadata["dependencies"] += missing_from(metadata["dependencies"])

@@ -75,6 +75,10 @@ def test_every_command_works(programs):
     assert "NOTHING BROKEN" in Path("r.html").read_text("utf-8")
 
 
+def test_deepseeks_layout_comes_with_it(programs):
+    assert run(programs / "python", "-c", "import deepseek_recipe").stderr == ""
+
+
 def test_another_projects_pytest_is_untouched(programs):
     Path("conftest.py").write_text("def pytest_addoption(parser):\n    parser.addoption('--target')\n")
     Path("test_theirs.py").write_text("def test_it(request):\n    assert request.config.option.target == 'x'\n")
