@@ -15,6 +15,12 @@ def excerpt(text: str, limit: int = 300) -> str:
     return printable(text)
 
 
+def first_difference[T](one: Sequence[T], other: Sequence[T]) -> int:
+    """Where two texts, or their token ids, part: at the end of the shorter one if not before."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))
+
+
 def some(names: Sequence[str], limit: int = 4) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 

@@ -2,7 +2,7 @@
 
 from ..model.failure import Failure, Symptom
 from ..spec import features
-from ..text import counted, excerpt, printable, some
+from ..text import counted, excerpt, first_difference, printable, some
 from .diagnosis import ESTIMATE
 from .questions import FRAMED, Cause, Expected, Sample
 from .survey import Survey
@@ -82,8 +82,7 @@ def _parting(files: FileCounts, expected: Expected, given: list[int]) -> list[st
         return ["The token ids in the reply are not all integers."]
     if given == right:
         return [f"The reply has the right {len(right):,} token ids, but another count."]
-    pairs = enumerate(zip(right, given, strict=False))
-    at = next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(right), len(given)))
+    at = first_difference(right, given)
 
     def following(ids: list[int]) -> str:
         if not (shown := ids[at : at + _TOKENS_AFTER]):

@@ -1,9 +1,8 @@
 """The change between two rendered prompts, as a few lines."""
 
 from difflib import SequenceMatcher
-from itertools import zip_longest
 
-from ..text import counted, excerpt
+from ..text import counted, excerpt, first_difference
 
 MAX_LINES = 12
 WIDTH = 160
@@ -33,9 +32,7 @@ def _changed(removed: list[str], added: list[str]) -> list[str]:
     """A prompt may be one long line, so a changed line is shown from just before its change."""
     start = 0
     if removed and added and max(len(removed[0]), len(added[0])) > WIDTH:
-        pairs = enumerate(zip_longest(removed[0], added[0]))
-        first_change = next((index for index, (old, new) in pairs if old != new), 0)
-        start = max(0, first_change - LEAD)
+        start = max(0, first_difference(removed[0], added[0]) - LEAD)
     lines = []
     for mark, texts in ("-", removed), ("+", added):
         if start:

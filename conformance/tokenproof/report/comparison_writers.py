@@ -61,7 +61,7 @@ def _table_lines(comparison: Comparison, verbose: bool) -> list[str]:
         return []
     cells = [list(map(printable, row)) for row in (["rule", *(column.name for column in comparison.columns)], *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["", *("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells)]
+    return ["", *("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)]
 
 
 def _as_markdown(comparison: Comparison) -> str:

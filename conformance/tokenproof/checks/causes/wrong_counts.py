@@ -29,13 +29,14 @@ class _Held(NamedTuple):
 
 
 def wrong_count_causes(checkers: list[Checker], wrong: list[Sighting], inexact: list[Sighting]) -> list[Cause]:
+    held = list(_held(checkers, {sighting.place for sighting in wrong}))
     spoiling, wrong = spoilers(wrong)
     for cause in spoiling:
         cause.is_everywhere = True
     on_one_route = [sighting for sighting in wrong if not sighting.compares_routes]
-    causes = spoiling + _of_parts(checkers, on_one_route)
+    causes = spoiling + _of_parts(held, on_one_route)
     for cause in causes:
-        counted = frozenset().union(*(each.subject for each in _held(checkers, {cause.lead.place})))
+        counted = frozenset().union(*(each.subject for each in held if each.place == cause.lead.place))
         cause.headline = cause.headline or headline(cause, checkers, counted)
     causes = joined_with_relations(exact_causes(inexact), causes)
     left = [each for each in wrong if each.compares_routes and not _join_what_it_holds(each, causes)]
@@ -64,9 +65,8 @@ def _between_routes(checkers: list[Checker], wrong: list[Sighting]) -> list[Caus
     return causes
 
 
-def _of_parts(checkers: list[Checker], wrong: list[Sighting]) -> list[Cause]:
+def _of_parts(held: list[_Held], wrong: list[Sighting]) -> list[Cause]:
     """First the feature that explains the most. What none explains is joined by the part of a request it is in."""
-    held = list(_held(checkers, {sighting.place for sighting in wrong}))
     causes, plain = [], [sighting for sighting in wrong if not sighting.is_variation]
     while feature := _most_explaining(plain, held):
         causes.append(_cause([each for each in plain if feature in each.subject], feature))
